@@ -43,7 +43,7 @@ def test_the_main_job_checks_the_five_classics():
 
 
 def test_check_is_open_and_not_agreed_when_a_limit_stops_the_models():
-    ran = cli("check", "permutations", "size=10", "--time-limit", "0.3", "--json")
+    ran = cli("check", "permutations", "size=30", "--time-limit", "0.3", "--json")
     assert (ran.status, ran.json["agree"], ran.json["count"]) == (3, None, None)
 
 
@@ -63,6 +63,9 @@ def test_check_compares_with_the_published_answer(tmp_path):
     ("count permutations size=3 --model onehot", "'one-hot'"),
     ("count permutations size=3 --model one-hot --strategy scan", "do not go with"),
     ("count permutations size=3 --limit 0", "1 or more"),
+    ("check permutations size=3 --engine sat --engine cpsat", "--engine is given 2 times"),
+    ("count permutations size=3 --engine cpsat --param random_seed=1 --param random_seed=2", "two values"),
+    ("solve permutations size=3 -o a.txt -o b.txt", "--output is given 2 times"),
     ("count permutations size=3 --time-limit -1", "more than 0"),
     ("count permutations", "'size' is missing"),
     ("solve permutations size=3 -o out.png", "output format"),

@@ -12,6 +12,7 @@ import psutil
 import pytest
 from helpers import COMMAND, cli
 
+import puzzlelab
 from puzzlelab import Permutations, PuzzleError, load
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.result import Question, Result
@@ -287,3 +288,18 @@ def test_a_bad_output_is_refused_before_any_run(tmp_path, output, message):
     ran = cli("compare", "p.json", "-o", output, cwd=tmp_path)
     assert (ran.status, ran.out) == (2, "")
     assert message in ran.err
+
+
+def test_all_models_run_on_each_named_engine():
+    rows = puzzlelab.compare(puzzlelab.Permutations(3), model="all", engine=["cpsat", "sat"]).to_json()
+    assert sorted(row["method"] for row in rows) == [
+        "cpsat all-different", "cpsat one-hot", "sat all-different", "sat one-hot",
+    ]  # fmt: skip
+
+
+def test_an_import_is_not_part_of_a_models_time(tmp_path):
+    marks = tmp_path / "marks"
+    code = f"import sys, time; open({str(marks)!r}, 'a').write(f'{{\"wave\" in sys.modules}} '); import wave"
+    code += "; time.sleep(0.6)"
+    puzzlelab.compare(puzzlelab.Permutations(3), model=one_hot_with(tmp_path / "m.py", code), engine="sat")
+    assert marks.read_text().split()[-1] == "True"

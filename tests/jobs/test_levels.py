@@ -69,3 +69,10 @@ def test_a_level_of_other_work_and_a_strangers_file_are_not_used(tmp_path, monke
     (tmp_path / "c.level").write_text("my own notes")
     assert count("frontier", checkpoint=tmp_path / "c").count
     assert (tmp_path / "c.level").read_text() == "my own notes"
+
+
+def test_a_level_is_saved_at_a_stop_however_long_that_takes(tmp_path, monkeypatch):
+    monkeypatch.setattr(snapshots, "_ASSUMED_BYTES_A_SECOND", 1)
+    stop_after(12, monkeypatch)
+    count("levels", checkpoint=tmp_path / "c")
+    assert (tmp_path / "c.level").stat().st_size

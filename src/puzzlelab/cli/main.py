@@ -3,6 +3,7 @@
 import os
 import sys
 import warnings
+from collections import Counter
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from functools import wraps
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperCommand
 
 import puzzlelab
 from puzzlelab.cli.console import STDOUT, Exit, say_json, warn
@@ -27,6 +29,17 @@ VERBS = tuple(dict.fromkeys([*_FIRST_VERBS, *(path.stem for path in _VERB_FILES)
 """Each file in `verbs` is one. `--help` lists them in this order."""
 
 
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a repeated option that takes one value, of which Typer would keep only the last."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple:
+                name = max(option.opts, key=len)
+                raise PuzzleError(f"{name} is given {times} times, and {self.name} takes it once")
+        return super().parse_args(ctx, args)
+
+
 def build_app(first_word: str | None = None) -> typer.Typer:
     app = typer.Typer(
         no_args_is_help=True,
@@ -37,7 +50,8 @@ def build_app(first_word: str | None = None) -> typer.Typer:
     )
     app.callback()(_overview)
     for verb in [first_word] if first_word in VERBS else VERBS:  # loading one verb is quicker than all
-        app.command(verb)(_printing_only_results(import_module(f"puzzlelab.cli.verbs.{verb}").command))
+        command = import_module(f"puzzlelab.cli.verbs.{verb}").command
+        app.command(verb, cls=_Command)(_printing_only_results(command))
     return app
 
 

@@ -65,10 +65,14 @@ Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 def tuning(
     amo: str | None, cardinality: str | None, params: list[str] | None, integers: str | None = None
 ) -> Tuning:
+    return Tuning(amo, cardinality, pairs_of(params), integers)
+
+
+def pairs_of(params: list[str] | None) -> tuple[tuple[str, str], ...]:
     pairs = []
     for word in params or []:
         name, equals, value = word.partition("=")
         if not equals:
             raise PuzzleError(f"--param takes NAME=VALUE, not {excerpt(word)}")
         pairs.append((name, value))
-    return Tuning(amo, cardinality, tuple(pairs), integers)
+    return tuple(pairs)

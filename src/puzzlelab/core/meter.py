@@ -40,6 +40,8 @@ class Meter:
         self.found = 0
         self.classes = Fraction(0)
         self.nodes = 0
+        self.is_sampled = False
+        """Whether solutions of a user's model were counted that the checker has not seen."""
         self.stats: dict[str, float] = {}
         self.share_done: float | None = None
         """From 0 to 1, where that is known."""

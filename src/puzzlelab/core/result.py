@@ -43,6 +43,10 @@ class Result:
     best: int | None = None
     solutions: tuple[str, ...] = ()
     reason: str | None = None
+    checked: Literal["sample"] | None = None
+    """Set where a user's model had too many solutions to pass them all to the checker."""
+    note: str | None = None
+    """What else a reader must know before trusting the answer."""
     engine: str | None = None
     model: str | None = None
     strategy: str | None = None

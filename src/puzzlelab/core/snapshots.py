@@ -18,7 +18,6 @@ from puzzlelab.core.files import atomic_writer
 _FIRST_SAVE_SECONDS = 1.0
 _WORK_TO_SAVING = 24
 """The count runs this many times as long as a save is expected to take, before it pays for one."""
-_LAST_SAVE_SECONDS = 0.5
 _ASSUMED_BYTES_A_SECOND = 300e6
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, EOFError, RuntimeError, zipfile.BadZipFile)
 _INDEX = "index.json"
@@ -67,11 +66,12 @@ class Snapshots:
             self._save()
 
     def close(self, *, is_finished: bool) -> None:
-        """A finished count needs no level. A stopped one saves its latest, if that is quick."""
+        """A finished count needs no level. A stopped one saves its latest, unless Ctrl-C comes again."""
         if is_finished and self.are_in_use and self._is_ours():
             self.path.unlink(missing_ok=True)
-        elif not (is_finished or self._is_saved) and self._cost() <= _LAST_SAVE_SECONDS:
-            self._save()
+        elif not (is_finished or self._is_saved):
+            with suppress(KeyboardInterrupt):
+                self._save()
 
     def _bytes(self) -> int:
         return sum(array.nbytes for each in (self._latest or {}).values() for array in each.arrays)

@@ -14,6 +14,7 @@ from puzzlelab.core.code import fault_in
 from puzzlelab.core.errors import BrokenRule, PuzzleError, WrongSolution, excerpt
 
 MOST_IMAGES = 100_000
+_SOLUTION_BYTES, _ORIGIN_BYTES = 10, 5
 
 
 class Rules(Protocol):
@@ -37,29 +38,35 @@ class SolutionText(str):
 class Origins:
     """Where each solution of a user's code came from. It outlives a part, and so shows one that is in two.
 
-    It holds digests, which are the same in every process.
+    It holds digests, which are the same in every process, and which a checkpoint keeps.
     """
 
     def __init__(self) -> None:
-        self._known: dict[int, int] = {}
+        self._known: dict[bytes, bytes] = {}
+        self._new = bytearray()
 
     def is_repeat(self, solution: Hashable, origin: Hashable) -> bool:
         """Whether the solution has already come from somewhere else."""
-        place = _digest(origin)
-        return self._known.setdefault(_digest(solution), place) != place
+        key, place = _digest(solution, _SOLUTION_BYTES), _digest(origin, _ORIGIN_BYTES)
+        if key not in self._known:
+            self._new += key + place
+        return self._known.setdefault(key, place) != place
 
-    def hand_over(self) -> dict[int, int]:
-        """What a worker has met since it last said, for `take_over` in the process that adds the parts up."""
-        known, self._known = self._known, {}
-        return known
+    def hand_over(self) -> bytes:
+        """What has been met since the last call, for `take_over` in another process."""
+        new, self._new = self._new, bytearray()
+        return bytes(new)
 
-    def take_over(self, known: dict[int, int]) -> None:
-        if any(self._known.setdefault(solution, place) != place for solution, place in known.items()):
-            raise PuzzleError("a solution is in two parts of the count; `check` shows which")
+    def take_over(self, met: bytes) -> None:
+        for at in range(0, len(met), _SOLUTION_BYTES + _ORIGIN_BYTES):
+            middle = at + _SOLUTION_BYTES
+            place = met[middle : middle + _ORIGIN_BYTES]
+            if self._known.setdefault(met[at:middle], place) != place:
+                raise PuzzleError("a solution is in two parts of the count; `check` shows which")
 
 
-def _digest(value: Hashable) -> int:
-    return int.from_bytes(blake2b(repr(value).encode(), digest_size=10).digest())
+def _digest(value: Hashable, size: int) -> bytes:
+    return blake2b(repr(value).encode(), digest_size=size).digest()
 
 
 def frozen(value: Any) -> Any:

@@ -37,7 +37,9 @@ def verdict(puzzle: Puzzle[Any], question: Question, result: Result) -> str:
         text += f", {result.distinct:,} up to {'rotation' if question.rotations_only else 'symmetry'}"
     if result.best is not None and puzzle.goal:
         text += f"; {'maximum' if puzzle.goal.maximise else 'minimum'} {puzzle.goal.unit}: {result.best:,}"
-    return text
+    if result.checked == "sample":
+        text += "; only a sample of them was checked against the rules"
+    return text + (f"; {result.note}" if result.note else "")
 
 
 def summary(puzzle: Puzzle[Any], question: Question, result: Result) -> str:

@@ -30,8 +30,19 @@ class CoverEngine(PresolvedMethod):
         cube, weight = part
         decisions = self.decisions(best).variables
         search, _ = self._search(problem, decisions)
-        self.check(problem, best, islice(self.listed(problem, decisions), self.solutions_to_check(cube)))
+        size = self.sample_size(cube) if self.needs_checking else 0
+        checked, before = (
+            self.check(problem, best, islice(self.listed(problem, decisions), size)),
+            self.meter.found,
+        )
+        self.meter.is_sampled, was_sampled = (
+            self.needs_checking,
+            self.meter.is_sampled,
+        )  # in case it is stopped
         search.start(WHOLE).count_into(self.meter, weight)
+        self.meter.is_sampled = was_sampled
+        if self.needs_checking and (count := (self.meter.found - before) // weight) > checked:
+            self.check_all_if_quick(problem, best, self.listed(problem, decisions), count)
 
     def cubes(self, best: int | None) -> list[Cube]:
         """One for each option of the "exactly one" that has the fewest."""

@@ -2,8 +2,10 @@
 
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence, Set
+from itertools import takewhile
 from typing import Any
 
+from puzzlelab.core.compiling import working_seconds
 from puzzlelab.core.decisions import Decisions
 from puzzlelab.core.meter import Meter
 from puzzlelab.core.model import Model
@@ -13,8 +15,10 @@ from puzzlelab.engines.lowering.presolve import Presolved, presolve
 from puzzlelab.engines.modelled import Cube, Part
 from puzzlelab.engines.tuning import Tuning
 
-_SOLUTIONS_CHECKED = 1000
-"""Of a user's model, in a count that lists none. A count in parts checks a fifth as many in each."""
+_SAMPLE = 1000
+"""So many solutions of a user's model are always checked. A count in parts takes a fifth in each."""
+_CHECKING_SECONDS = 4.0
+"""All of them are checked if that takes no longer than this."""
 
 
 class PresolvedMethod(LoweredMethod):
@@ -24,6 +28,7 @@ class PresolvedMethod(LoweredMethod):
         super().__init__(puzzle, meter, model, tuning, engine)
         self._built: dict[tuple[int, int | None], tuple[Presolved | None, Decisions[Any]]] = {}
         self.names: dict[int, Any] = {}
+        self._checking_seconds_left = _CHECKING_SECONDS
 
     @abstractmethod
     def listed(self, problem: Presolved, decisions: Sequence[int]) -> Iterator[Set[int]]:
@@ -50,16 +55,35 @@ class PresolvedMethod(LoweredMethod):
         elif problem := self.within(best, part[0] if part else ()):
             self.count_quickly(problem, best, part or ((), 1))
 
-    def solutions_to_check(self, cube: Cube) -> int:
-        """A count without listing shows the checker no solution, so a user's model gets this test."""
-        if self.model.is_builtin and self.puzzle.is_builtin():
-            return 0
-        return _SOLUTIONS_CHECKED // (5 if cube else 1)
+    @property
+    def needs_checking(self) -> bool:
+        """A count without listing shows the checker no solution, which will not do for a user's model."""
+        return not (self.model.is_builtin and self.puzzle.is_builtin())
 
-    def check(self, problem: Presolved, best: int | None, listed: Iterable[Set[int]]) -> None:
-        assignments = _as_values(problem, self.decisions(best).variables, listed)
+    def sample_size(self, cube: Cube) -> int:
+        return _SAMPLE // (5 if cube else 1)
+
+    def check(self, problem: Presolved, best: int | None, listed: Iterable[Set[int]]) -> int:
+        """Pass these solutions to the checker, and return their number."""
+        assignments, checked = _as_values(problem, self.decisions(best).variables, listed), 0
         for solution in self.distinct_solutions(best, assignments):
             self.require_legal(solution, best)
+            checked += 1
+        return checked
+
+    def check_all_if_quick(
+        self, problem: Presolved, best: int | None, listed: Iterable[Set[int]], count: int
+    ) -> None:
+        """Check the `count` solutions, but give up once their pace shows that it would take too long."""
+        start, allowed = working_seconds(), self._checking_seconds_left
+
+        def is_on_course(numbered: tuple[int, Set[int]]) -> bool:
+            done, spent = numbered[0], working_seconds() - start
+            return done < _SAMPLE // 5 or spent < allowed / 20 or count < allowed * done / spent
+
+        on_course = (true for _, true in takewhile(is_on_course, enumerate(listed)))
+        self.meter.is_sampled |= self.check(problem, best, on_course) < count
+        self._checking_seconds_left -= working_seconds() - start
 
     def within(self, best: int | None, cube: Cube) -> Presolved | None:
         """None means that the cube has no solution."""

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from puzzlelab.core.errors import unknown
+from puzzlelab.core.errors import PuzzleError, unknown
 
 INTEGER_ENCODINGS = ("direct", "order", "binary")
 
@@ -18,5 +18,8 @@ class Tuning:
     """How a CP-SAT model's integers become Booleans, on any other engine."""
 
     def __post_init__(self) -> None:
+        for name, value in self.params:
+            if dict(self.params)[name] != value:
+                raise PuzzleError(f"--param {name} is given two values; `compare` can try both")
         if self.integers not in (None, *INTEGER_ENCODINGS):
             raise unknown("integer encoding", str(self.integers), INTEGER_ENCODINGS)

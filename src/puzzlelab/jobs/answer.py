@@ -79,6 +79,8 @@ def answer(
         if meter.nodes != meter.node_budget:
             return _emitted(result, emit)
         settings = _less_time(settings, result.seconds)
+    if settings.asks_for_parts and not question.listing:
+        _test_the_parts(puzzle, choice, question, settings)
     if not (checkpoint or settings.cluster):
         return run_or_take_turns(puzzle, choice, question, settings, emit)
     meter = Meter(question.limit)
@@ -105,7 +107,13 @@ def run_or_take_turns(
 
         # A long list is streamed, by the method that finds a first solution soonest.
         asked = Question(listing=True, limit=1) if is_long_list else question
-        choice, result = take_turns(puzzle, choice, rivals, asked, settings, meter)
+        search = choice
+        choice, result = take_turns(puzzle, search, rivals, asked, settings, meter)
+        claims_all = result.status == "complete" or (result.status == "limit" and result.best is not None)
+        if _stands_in(puzzle, search, choice) and (claims_all or (is_long_list and result.found)):
+            from puzzlelab.jobs.stand_in import confirmed
+
+            result = confirmed(puzzle, search, choice, result, settings.limits.less(result.seconds))
         if not is_long_list:
             return _emitted(result, emit)
         if result.status != "limit":
@@ -114,6 +122,24 @@ def run_or_take_turns(
     meter = meter or Meter(question.limit)
     meter.cores = settings.cores
     return run(puzzle, choice, question, settings, emit, meter=meter)
+
+
+def _stands_in(puzzle: Puzzle[Any], search: Choice, other: Choice) -> bool:
+    code = family_of(puzzle).code
+    return bool(code and not code.is_builtin) and isinstance(search, SearchChoice) and other != search
+
+
+def _test_the_parts(puzzle: Puzzle[Any], choice: Choice, question: Question, settings: Settings) -> None:
+    """A count in parts takes a user's `parts` on trust, or their model where the search has none."""
+    from puzzlelab.jobs.check.plans import runs_by_parts
+    from puzzlelab.jobs.stand_in import cross_check
+
+    family = family_of(puzzle)
+    for by_parts, _ in runs_by_parts(puzzle, choice):
+        cross_check(puzzle, choice, by_parts, settings.limits)
+    name = family.defaults.strategy(puzzle, question) if settings.is_auto else None
+    if name and _stands_in(puzzle, search := SearchChoice(family.strategies[name]), choice):
+        cross_check(puzzle, search, choice, settings.limits)
 
 
 def _emitted(result: Result, emit: Emit | None) -> Result:

@@ -68,6 +68,7 @@ class _Run:
             best=self.best,
             solutions=tuple(self.solutions),
             reason=self.puzzle.obstacle() if complete and not meter.found else None,
+            checked="sample" if meter.is_sampled else None,
             seconds=round(self.seconds or time.perf_counter() - start, 6),
             nodes=meter.nodes if self._counts_nodes else None,
             stats=dict(meter.stats),

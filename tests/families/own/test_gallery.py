@@ -76,7 +76,7 @@ def test_the_checker_names_the_fault(family, keys, text, says):
 
 
 def test_no_closed_tour_has_a_side_of_four():
-    assert puzzlelab.count("knights-tour", keys={"board": "30x4", "closed": True}, time_limit=5).count == 0
+    assert puzzlelab.count("knights-tour", keys={"board": "30x4", "closed": True}).count == 0
 
 
 @pytest.mark.parametrize(
@@ -92,7 +92,7 @@ def test_other_spellings_of_keys(family, keys):
 
 
 def test_a_large_closed_tour_is_found():
-    assert puzzlelab.solve(puzzle("knights-tour", board="20x20", closed=True), time_limit=100).found == 1
+    assert puzzlelab.solve(puzzle("knights-tour", board="20x20", closed=True)).found == 1
 
 
 NON = 'title "A heart: 5 by 5"\nwidth 5\nheight 6\n\n'

@@ -98,7 +98,7 @@ def command(
         amos=amos or [],
         cardinalities=cardinalities or [],
         integers=integers or [],
-        params=options.tuning(None, None, params).params,
+        params=options.pairs_of(params),
     )
     conventions = Conventions(
         prints=cast(Prints, prints or "one"),

@@ -30,10 +30,14 @@ class Sweep(PresolvedMethod):
             paths_are_solutions = are_determined(problem.sums, in_order, decisions, meter)
         diagram = None if paths_are_solutions else Diagram(plan, set(decisions), meter)
         count = diagram.count() if diagram else count_paths(plan, meter, shows_progress=not cube)
-        wanted = self.solutions_to_check(cube)
-        if count and wanted and (diagram or meter.nodes - nodes_before <= _FEW_NODES):
-            diagram = diagram or Diagram(plan, set(decisions), meter)
-            self.check(problem, best, diagram.listed() if count <= wanted else diagram.some(wanted))
+        if count and self.needs_checking:
+            if diagram or meter.nodes - nodes_before <= _FEW_NODES:
+                diagram = diagram or Diagram(plan, set(decisions), meter)
+                if count > self.sample_size(cube):
+                    self.check(problem, best, diagram.some(self.sample_size(cube)))
+                self.check_all_if_quick(problem, best, diagram.listed(), count)
+            else:
+                meter.is_sampled = True
         meter.add(weight * count)
 
     def _plan(self, problem: Presolved, decisions: Sequence[int]) -> Plan | None:

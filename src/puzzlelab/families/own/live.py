@@ -128,7 +128,7 @@ def _owner(function: Any, classes: list[PuzzleClass]) -> PuzzleClass:
 
 
 def _methods_of(puzzle_class: PuzzleClass) -> list[FunctionType]:
-    members = (getattr(member, "fget", member) for member in vars(puzzle_class).values())
+    members = (getattr(member, "fget", member) for member in list(vars(puzzle_class).values()))
     return [
         each for each in members if inspect.isfunction(each) and each.__module__ == puzzle_class.__module__
     ]

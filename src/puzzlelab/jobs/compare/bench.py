@@ -102,7 +102,7 @@ class Bench:
         return Run(self._contender, tuple(samples))
 
     def _warm_attempt(self, task: Task) -> Attempt:
-        """Attempts that compiled a kernel, or that paid for being the first, do not count."""
+        """Attempts that compiled a kernel, imported a module or paid for being the first, do not count."""
         allowed = (self._terms.limits.seconds or float("inf")) + GRACE_SECONDS
         for _ in range(_MOST_ATTEMPTS):
             was_new = not self._is_warm
@@ -110,6 +110,8 @@ class Bench:
             if attempt.compiled:
                 self._warm_process(task).call(COMPILE_SECONDS, stopwatch.warm_up, task)
                 self._after_compiling()
+            elif attempt.imported and attempt.sample.answered and not attempt.left_running:
+                continue
             elif attempt.left_running or not was_new or attempt.sample.result.seconds > _SHORT_SECONDS:
                 break
         return attempt

@@ -151,7 +151,7 @@ def _model_contenders(
         return
     finds_one = not (model.finds_all or question.wants_one)
     for engine in solvers or ["sat" if model.is_cnf or selection.integers else "cpsat"]:
-        if named or _goes_unnamed(model, engine, selection):
+        if named or (solvers and ALL in selection.models) or _goes_unnamed(model, engine, selection):
             for tuning in _tunings(selection, model, engine):
                 yield Contender(engine, name, None, tuning, finds_one, named)
 

@@ -1,10 +1,12 @@
 """The side of a run that is inside its process."""
 
 import gc
+import sys
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from importlib import import_module
 from typing import Any
 
 from puzzlelab.core import compiling
@@ -12,6 +14,7 @@ from puzzlelab.core.memory import memory_in_use
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
 from puzzlelab.core.system import peak_memory, reset_peak_memory
+from puzzlelab.engines.choice import ModelChoice
 from puzzlelab.jobs.answer import answer
 from puzzlelab.jobs.choose import choose
 from puzzlelab.jobs.compare.runs import Sample
@@ -35,6 +38,8 @@ class Attempt:
     sample: Sample
     compiled: bool
     """Whether a kernel had to be compiled, which ate into the time limit."""
+    imported: bool
+    """Whether the time includes importing a module, as a model's function may do."""
     left_running: bool
     """Whether work that could not be stopped still takes up the process."""
     resident: int
@@ -48,6 +53,8 @@ def load(task: Task) -> bool:
     """Import the method. True means that it has kernels, which need a warm-up."""
     choice = choose(task.puzzle, task.question, task.settings)
     choice.opener(task.puzzle)
+    if isinstance(choice, ModelChoice) and not choice.model.is_cnf:
+        import_module("ortools.sat.python.cp_model")  # every engine builds such a model with it
     return choice.compiled
 
 
@@ -74,6 +81,7 @@ def settle() -> int:
 
 def attempt(task: Task) -> Attempt:
     reset_peak_memory()
+    modules = len(sys.modules)
     with _CompileWatch() as watch:
         result = _run(task)
         ended = _wait_for_work(_WIND_DOWN_SECONDS)
@@ -81,7 +89,7 @@ def attempt(task: Task) -> Attempt:
     seconds = max(0.0, round(result.seconds - result.stats.get("standardising_seconds", 0), 6))
     sample = Sample(replace(result, solutions=(), seconds=seconds), peak_memory())
     gc.collect()
-    return Attempt(sample, watch.is_set(), not ended, memory_in_use())
+    return Attempt(sample, watch.is_set(), len(sys.modules) > modules, not ended, memory_in_use())
 
 
 def _run(task: Task) -> Result:

@@ -2,11 +2,12 @@
 
 import threading
 import time
+from base64 import b64decode, b64encode
 from collections import deque
 from collections.abc import Iterable
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
@@ -38,7 +39,21 @@ class Tally:
     nodes: int
     status: Status | None = None
     """Set if the part was cut short."""
-    origins: dict[int, int] = field(default_factory=dict)
+    origins: bytes = b""
+    is_sampled: bool = False
+
+    def to_record(self) -> list[Any]:
+        """As a checkpoint holds it."""
+        extras = (
+            [b64encode(self.origins).decode(), self.is_sampled] if self.origins or self.is_sampled else []
+        )
+        return [self.found, str(self.classes), self.nodes, *extras]
+
+    @classmethod
+    def from_record(
+        cls, found: int, classes: str, nodes: int, origins: str = "", sampled: bool = False
+    ) -> "Tally":
+        return cls(found, Fraction(classes), nodes, None, b64decode(origins), sampled)
 
     @classmethod
     def of(cls, meter: Meter) -> "Tally":
@@ -89,7 +104,10 @@ def count_in_parts(
         index, before = ledger.pending.popleft(), Tally.of(meter)
         method.count_part(best, parts[index])
         meter.check()
-        ledger.note_finished(index, before.until_now(meter))
+        tally = replace(
+            before.until_now(meter), origins=method.origins.hand_over(), is_sampled=meter.is_sampled
+        )
+        ledger.note_finished(index, tally)
 
     if ledger.pending:
         work = _Work(
@@ -120,13 +138,12 @@ class _Ledger:
     def restore(self, finished: dict[int, Any]) -> None:
         self.pending = deque(index for index in self.pending if index not in finished)
         self._finished = len(finished)
-        self._add([Tally(found, Fraction(classes), nodes) for found, classes, nodes in finished.values()])
+        self._add([Tally.from_record(*record) for record in finished.values()])
 
     def enter(self, results: Iterable[tuple[int, Tally]]) -> None:
         """Take the tallies of parts that ran elsewhere. One that was cut short stops the whole count."""
         tallies = dict(results)
         for index, tally in tallies.items():
-            self._origins.take_over(tally.origins)
             if tally.status:
                 self.meter.stop(tally.status)
             else:
@@ -137,9 +154,12 @@ class _Ledger:
         self._finished += 1
         self.meter.share_done = self._finished / self._size
         if self._checkpoint:
-            self._checkpoint.record(index, [tally.found, str(tally.classes), tally.nodes])
+            self._checkpoint.record(index, tally.to_record())
 
     def _add(self, tallies: list[Tally]) -> None:
+        for tally in tallies:
+            self._origins.take_over(tally.origins)
+            self.meter.is_sampled |= tally.is_sampled
         self.meter.nodes += sum(tally.nodes for tally in tallies)
         self.meter.add(sum(tally.found for tally in tallies), sum(tally.classes for tally in tallies))
 
@@ -195,5 +215,5 @@ def _count_part(job: str, work: _Work, part: Any) -> Tally:
             kept[thread] = work.choice.opener(work.puzzle)(meter)
         meter.check()
         kept[thread].count_part(work.best, part)
-    origins = kept[thread].origins.hand_over() if thread in kept else {}
-    return Tally(meter.found, meter.classes, meter.nodes, meter.status, origins)
+    origins = kept[thread].origins.hand_over() if thread in kept else b""
+    return Tally(meter.found, meter.classes, meter.nodes, meter.status, origins, meter.is_sampled)
