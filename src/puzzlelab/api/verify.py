@@ -1,7 +1,7 @@
 """`puzzlelab.verify`."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Literal
 
@@ -27,6 +27,7 @@ def verify(
     only: Literal["solvable", "unique"] | None = None,
     keep_going: bool = False,
     shrink: bool = True,
+    hard: bool = True,
     rows: bool = False,
     blank: str | int | None = None,
     separator: str | None = None,
@@ -48,6 +49,7 @@ def verify(
 
     `solver` is a command, or a function that takes the line that a program would read. The function
     returns what the program would print: a text, a number, several of them, or None for no solution.
+    It runs in a worker process, so it changes none of the caller's variables.
     `answers` names a file of saved output instead. The other arguments are the verb's options. In a test:
 
         puzzlelab.verify("sudoku", my_solver, seed=1).assert_passed()
@@ -77,18 +79,19 @@ def verify(
         only=only,
         keep_going=keep_going,
         shrink=shrink,
+        hard=hard,
         settings=Settings(
             engine=engine, model=model, strategy=strategy, jobs=jobs, limits=Limits.of(time_limit, memory)
         ),
     )
-    verification = Verification(request)
-    total = VerifyReport(passed=True, seed=verification.seed)
-    for _, report in verification.reports():
-        if isinstance(report, PuzzleError):
-            raise report
-        total = combined(total, report, each_kind=keep_going)
-        if total.status == "interrupted":
-            raise KeyboardInterrupt(str(total))
-        if total.fault and not keep_going:
-            break
-    return replace(total, notes=total.notes + verification.closing_notes())
+    with closing(Verification(request)) as verification:
+        total = VerifyReport(passed=True, seed=verification.seed)
+        for _, report in verification.reports():
+            if isinstance(report, PuzzleError):
+                raise report
+            total = combined(total, report, each_kind=keep_going)
+            if total.status == "interrupted":
+                raise KeyboardInterrupt(str(total))
+            if total.fault and not keep_going:
+                break
+        return verification.concluded(total)

@@ -1,11 +1,25 @@
-"""Standard streams that may be closed, or lead nowhere."""
+"""Standard streams that may be closed, lead nowhere, or lack the characters of a drawing."""
 
+import codecs
 import os
 import sys
+import unicodedata
 from contextlib import suppress
 from typing import Any, TextIO
 
 from puzzlelab.core.system import prepare_console
+
+_LOOKALIKES = "puzzlelab.lookalikes"
+_IN_ASCII = {
+    sign: plain
+    for signs, plain in {
+        "█▓■": "#", "▒░·∙⋅•□": ".", "●": "@", "○◯": "o", "♛": "Q", "×": "x", "µ": "u", "²": "^2", "³": "^3",
+        "─━╴╶‐–—―−": "-", "═": "=", "┄╌": ".", "│┃║╵╷": "|", "┆┊╎¦": ":", "╱↗↙": "/", "╲↖↘": "\\",
+        "←": "<", "→": ">", "∧↑": "^", "∨↓": "v", "‘’": "'", "“”": '"', "…": "~",
+    }.items()
+    for sign in signs
+}  # fmt: skip
+"""A sign of a drawing becomes one character, so that columns stay in line."""
 
 
 def prepare_streams() -> None:
@@ -17,8 +31,23 @@ def prepare_streams() -> None:
     for name in ("stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "w", encoding="utf-8"))  # noqa: PTH123, SIM115
-    prepare_console()
+    codecs.register_error(_LOOKALIKES, _lookalikes)
+    prepare_console(_LOOKALIKES)
     sys.stderr = _Forgiving(sys.stderr)
+
+
+def _lookalikes(error: UnicodeError) -> tuple[str, int]:
+    """The codec calls this for the characters that it lacks."""
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(map(_lookalike, error.object[error.start : error.end])), error.end
+
+
+def _lookalike(sign: str) -> str:
+    if sign in _IN_ASCII:
+        return _IN_ASCII[sign]
+    if unicodedata.name(sign, "").startswith("BOX DRAWINGS"):
+        return "+"
+    return sign.encode("ascii", "backslashreplace").decode()  # a user's text, which must not be garbled
 
 
 class _Forgiving:

@@ -16,6 +16,17 @@ _NOTHING = re.compile(
 )
 
 
+class Uncertain(str):
+    """A solution's text, from output that has another reading too. No fault may rest on it."""
+
+    why: str
+
+    def __new__(cls, text: str, why: str) -> "Uncertain":
+        uncertain = super().__new__(cls, text)
+        uncertain.why = why
+        return uncertain
+
+
 def says_nothing(text: str) -> bool:
     """Whether the line says that there is no solution."""
     return bool(_NOTHING.fullmatch(text))

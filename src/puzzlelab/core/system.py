@@ -175,15 +175,15 @@ def replace_status_of_c_exit(status: int) -> None:
 # The console
 
 
-def prepare_console() -> None:
-    """Let standard output and error take any text, and on Windows also colours and a line of progress."""
+def prepare_console(errors: str) -> None:
+    """Give standard output and error this error handler, and on Windows colours and a line of progress."""
     for stream in (sys.stdout, sys.stderr):
         if not isinstance(stream, io.TextIOWrapper):
             continue
-        stream.reconfigure(errors="backslashreplace")
+        stream.reconfigure(errors=errors)
         if sys.platform == "win32":
             if "PYTHONIOENCODING" not in os.environ:
-                stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # not the local code page
+                stream.reconfigure(encoding="utf-8", errors=errors)  # not the local code page
             console, mode = wintypes.HANDLE(msvcrt.get_osfhandle(stream.fileno())), wintypes.DWORD()
             if _kernel32.GetConsoleMode(console, ctypes.byref(mode)):
                 _kernel32.SetConsoleMode(console, mode.value | 4)  # ENABLE_VIRTUAL_TERMINAL_PROCESSING

@@ -39,6 +39,10 @@ class Worker:
         )
         living_workers.add(self._process.pid)
 
+    @property
+    def pid(self) -> int:
+        return self._process.pid
+
     def call(self, function: Callable[..., T], *arguments: Any) -> T:
         """Return or raise what the function does. It must be importable, and its arguments picklable."""
         replies = self._process.stdout

@@ -144,3 +144,11 @@ def cases(random: Random) -> Iterator[Alphametic]:
         a, b = random.randint(10, 999), random.randint(10, 999)
         total = a + b if random.random() < 0.7 else random.randint(10, 1999)
         yield Alphametic(sum=f"{a}+{b}={total}".translate(str.maketrans("0123456789", "ABCDEFGHIJ")))
+
+
+def hard_cases(random: Random, prints: str) -> Iterator[Alphametic]:
+    """Long words use all ten digits, and their values pass 2^32 and 2^64."""
+    for length in (4, 5, 6, 8, 11, 21):
+        terms = [random.randrange(10 ** (length - 1), 10**length) for _ in range(2 + length // 6)]
+        letters = str.maketrans("0123456789", "".join(random.sample("ABCDEFGHIJ", 10)))
+        yield Alphametic(sum=f"{'+'.join(map(str, terms))}={sum(terms)}".translate(letters))

@@ -162,3 +162,8 @@ def _moves(puzzle: KnightsTour) -> list[tuple[int, int]]:
 def cases(random: Random) -> Iterator[KnightsTour]:
     for board in ("1x1", "1x3", "2x4", "3x3", "3x4", "4x3", "3x5", "4x4"):
         yield from (KnightsTour(board=board, closed=closed) for closed in (False, True))
+
+
+def hard_cases(random: Random, prints: str) -> Iterator[KnightsTour]:
+    large = ("6x6", "8x8", "9x9", "12x12") if prints == "one" else ()
+    return (KnightsTour(board=board) for board in ("3x7", "4x5", "3x8", "5x5", *large))

@@ -200,3 +200,7 @@ def cases(random: Random) -> Iterator[LightsOut]:
         width = random.randint(1, 5)
         rows = ["".join(random.choices("#.", k=width)) for _ in range(random.randint(1, 5))]
         yield LightsOut(board="/".join(rows), shortest=random.random() < 0.5)
+
+
+def hard_cases(random: Random, prints: str) -> Iterator[LightsOut]:
+    return (LightsOut(size=size) for size in (6, 7, 9, 11, 12, 17))

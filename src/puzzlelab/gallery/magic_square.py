@@ -119,3 +119,7 @@ def cpsat_unknown_sum(puzzle: MagicSquare, model: "CpModel") -> Decisions[Square
 
 def cases(random: Random) -> Iterator[MagicSquare]:
     return (MagicSquare(size=size) for size in (1, 2, 3))
+
+
+def hard_cases(random: Random, prints: str) -> Iterator[MagicSquare]:
+    return (MagicSquare(size=size) for size in ((4, 5, 6) if prints == "one" else (4,)))

@@ -247,3 +247,16 @@ def cases(random: Random) -> Iterator[Nonogram]:
         picture = tuple("".join(random.choices("#.", k=width)) for _ in range(height))
         rows = random.sample(picture, height) if random.random() < 0.3 else picture
         yield Nonogram(rows=tuple(map(_runs, rows)), columns=tuple(map(_runs, _turned(picture))))
+
+
+def hard_cases(random: Random, prints: str) -> dict[str, Iterator[Nonogram]]:
+    """Dense pictures are long but need little search. With every clue 1 there are n! solutions."""
+
+    def dense(height: int, width: int) -> Nonogram:
+        picture = tuple("".join(random.choices("#.", (3, 1), k=width)) for _ in range(height))
+        return Nonogram(rows=tuple(map(_runs, picture)), columns=tuple(map(_runs, _turned(picture))))
+
+    return {
+        "large pictures": (dense(*shape) for shape in ((10, 10), (17, 17), (4, 33), (33, 4), (3, 70))),
+        "many solutions": (Nonogram(rows=((1,),) * n, columns=((1,),) * n) for n in (6, 7, 9, 13)),
+    }

@@ -1,6 +1,5 @@
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, cast
 
@@ -26,7 +25,6 @@ from puzzlelab.jobs.verify.request import Request
 
 _MOST_HANGS = 3
 _MOST_FAULTS_LISTED = 20
-_SHELL_OPERATORS = ("|", "<", ">", "&&", "2>&1", "2>/dev/null")
 _EXITS = {True: Exit.ANSWERED, False: Exit.FAILED, None: Exit.OPEN}
 
 
@@ -42,7 +40,7 @@ def command(
     answers: Annotated[str | None, Option(metavar="FILE", help="Judge this saved output instead.")] = None,
     prints: Annotated[str, Option(metavar="one|all|count", help="What the solver prints.")] = "one",
     random: Annotated[
-        int | None, Option(metavar="N", help=f"Try N generated cases. Default for a family: {DEFAULT_CASES}.")
+        int | None, Option(metavar="N", help=f"Try N cases before the hard ones. Default: {DEFAULT_CASES}.")
     ] = None,
     seed: options.Seed = None,
     output: Annotated[
@@ -55,6 +53,7 @@ def command(
         bool, Option("--keep-going", help="Go on after a fault, and show each kind once.")
     ] = False,
     no_shrink: Annotated[bool, Option("--no-shrink", help="Show a failing case as it was found.")] = False,
+    no_hard: Annotated[bool, Option("--no-hard", help="Leave out the hard cases.")] = False,
     rows: solver_options.Rows = False,
     blank: solver_options.Blank = None,
     separator: solver_options.Separator = None,
@@ -107,12 +106,11 @@ def command(
         only=cast(Only | None, only),
         keep_going=keep_going,
         shrink=not no_shrink,
+        hard=not no_hard,
         settings=Settings(engine=engine, model=model, strategy=strategy, limits=limits, jobs=jobs),
     )
     verification = Verification(request)
     words = verification.solver.files() if isinstance(verification.solver, Program) else []
-    if operator := next(filter(_SHELL_OPERATORS.__contains__, words), None):
-        warn(f"no shell runs the solver, so {operator} is only an argument; try --solver \"sh -c '...'\"")
     if output:
         protect_inputs(output, verification.path, puzzle, answers, model, strategy, *words)
 
@@ -154,7 +152,7 @@ class _Tally:
                 self._add(None, VerifyReport(passed=None, status="interrupted"))
 
     def show(self) -> None:
-        self.total = replace(self.total, notes=self.total.notes + self.verification.closing_notes())
+        self.total = self.verification.concluded(self.total)
         if self.as_json:
             if self.is_generated:
                 say_json(self.total.to_json())

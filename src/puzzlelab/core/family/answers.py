@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
 from typing import TYPE_CHECKING, Any, Generic
 
 from puzzlelab.core.errors import PuzzleError, Unsupported
@@ -99,20 +98,7 @@ class Answers(Generic[P]):
         """Any other usual mistakes that the evidence points to."""
         return iter(())
 
-    # Harder work for a solver
-
-    def larger(self, puzzle: P, solution: Any) -> Iterator[P]:
-        """Puzzles with ever more solutions, given a small case and one of its solutions.
-
-        By default, a family whose only key is a number raises that number.
-        """
-        (key, value), *others = puzzle.model_dump().items() or [("", None)]
-        if type(value) is int and not others:
-            for size in count(value + 1):
-                try:
-                    yield puzzle.with_keys(**{key: size})
-                except PuzzleError:
-                    return
+    # Many puzzles at once
 
     batch_strategy: str | None = None
     """The search that can take many puzzles in one call, as batch solvers do."""

@@ -1,12 +1,11 @@
 """What other people's exact cover solvers read, and how they usually go wrong."""
 
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 from puzzlelab.core.errors import PuzzleError, Unsupported
 from puzzlelab.core.family.answers import Answers, Layout
 from puzzlelab.families.cover.dlx import write_dlx
-from puzzlelab.families.cover.rules import Chosen, Cover, statement_of
+from puzzlelab.families.cover.rules import Cover, statement_of
 
 
 class CoverAnswers(Answers[Cover]):
@@ -42,10 +41,3 @@ class CoverAnswers(Answers[Cover]):
         )
         options = [[item for item in option.split() if item in puzzle.items] for option in puzzle.options]
         yield "it overlooks the secondary items", Cover(items=puzzle.items, options=options)
-
-    def larger(self, puzzle: Cover, solution: Chosen) -> Iterator[Cover]:
-        """A row of items, cut into runs of up to three: few options, and no dead end."""
-        for size in count(10):
-            items = [f"i{number}" for number in range(size)]
-            runs = [items[start : start + run] for run in (1, 2, 3) for start in range(size - run + 1)]
-            yield Cover(items=items, options=runs)

@@ -1,6 +1,6 @@
 """Small puzzles of the kinds that break solvers, and steps that make a puzzle simpler."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, count
 from random import Random
 from typing import Any
@@ -46,6 +46,43 @@ def cases(random: Random, keys: Mapping[str, Any], *, variants: bool) -> Iterato
     return chain(
         (Cover(items, options=options) for items, options in edges),
         (_random_puzzle(random, min(3 + index // 3, 9), variants) for index in count()),
+    )
+
+
+def hard_cases(random: Random, prints: str) -> dict[str, Iterable[Cover]]:
+    # The counts of the last three rows pass 2^32, 2^53 and 2^64.
+    rows = (10, 15, 20, 25, 38, 62, 75) if prints != "one" else ()
+    return {
+        "many items": (_shuffled(random, _pairs(size)) for size in (18, 34, 66, 130, 260, 600)),
+        "many solutions": map(_runs, rows),
+        "deep search": (_trap(holes, way_out) for holes in range(5, 10) for way_out in (0, 1, 2)),
+    }
+
+
+def _pairs(size: int) -> Cover:
+    """A ring of items, cut into pairs: two solutions, each of many options."""
+    items = [f"i{number}" for number in range(size)]
+    return Cover(items=items, options=[[items[at - 1], items[at]] for at in range(size)])
+
+
+def _runs(size: int) -> Cover:
+    """A row of items, cut into runs of up to three: few options, and no dead end."""
+    items = [f"i{number}" for number in range(size)]
+    runs = [items[start : start + run] for run in (1, 2, 3) for start in range(size - run + 1)]
+    return Cover(items=items, options=runs)
+
+
+def _trap(holes: int, way_out: int) -> Cover:
+    """Of the first item's three options, one is the solution. The others leave a pigeon too many.
+
+    Propagation does not see that, so a search spends about holes! nodes on each.
+    """
+    pigeons = [f"p{number}" for number in range(holes + 1)]
+    places = [f"h{number}" for number in range(holes)]
+    first = [["start"], ["start"]]
+    first.insert(way_out, ["start", *pigeons, *places])
+    return Cover(
+        items=["start", *pigeons, *places], options=first + [[p, h] for p in pigeons for h in places]
     )
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from puzzlelab.core.entries import Entry
@@ -38,6 +38,14 @@ class CoverCases(Cases[Cover]):
         from puzzlelab.families.cover.samples import remainder
 
         return remainder(puzzle, solution, share, random)
+
+    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Cover]]:
+        from puzzlelab.families.cover.cases import hard_cases
+
+        return hard_cases(random, prints)
+
+    def sizes(self, puzzle: Cover) -> Mapping[str, int]:
+        return {"items": len(puzzle.items) + len(puzzle.secondary), "options": len(puzzle.options)}
 
     def simpler(self, puzzle: Cover) -> Iterator[Cover]:
         from puzzlelab.families.cover.cases import simpler

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +24,9 @@ class CubesCases(Cases[Cubes]):
 
     def for_cross_check(self, random: Random, keys: Mapping[str, Any]) -> Iterator[Cubes]:
         return _among(random, keys, [(1, False), (1, True), (2, False), (2, True), (3, False)])
+
+    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Cubes]]:
+        return {"large X": (Cubes(ways=ways, sums=sums) for ways, sums in ((3, True), (5, False), (4, True)))}
 
     def simpler(self, puzzle: Cubes) -> Iterator[Cubes]:
         return (Cubes(ways=ways, sums=puzzle.sums) for ways in range(1, puzzle.ways))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from typing import TYPE_CHECKING, Any
 
@@ -31,6 +31,18 @@ class DigitsCases(Cases[Digits]):
             for digit in ([given.digit] if "digit" in keys else range(1, base))
         ]
         return (every[index] if index < len(every) else random.choice(every) for index in count())
+
+    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Digits]]:
+        """From base 10 on, solutions pass 2^32, and from base 17 on 2^64."""
+        given = Digits(**{"base": 256, **keys})
+        return {
+            "large bases": (
+                Digits(digit=digit, base=base)
+                for base in (7, 8, 9, 10, 12, 16, 18, 20)
+                for digit in ([given.digit] if "digit" in keys else [1, random.randrange(2, base), base - 1])
+                if digit < base
+            )
+        }
 
     def simpler(self, puzzle: Digits) -> Iterator[Digits]:
         for base in range(2, puzzle.base):

@@ -28,6 +28,14 @@ class OwnCases(Cases[Puzzle[Any]]):
             puzzles = cases(random)
         return (puzzle.with_keys(**keys) if keys else puzzle for puzzle in self._checked(puzzles, cases))
 
+    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> dict[str, Iterator[Puzzle[Any]]]:
+        if (own := self.code.names.get("hard_cases")) is None:
+            return {}
+        with self.code.blamed(own):
+            kinds = own(random, prints)
+        named = kinds if isinstance(kinds, Mapping) else {"hard": kinds}
+        return {str(kind): self._checked(puzzles, own) for kind, puzzles in named.items()}
+
     def simpler(self, puzzle: Puzzle[Any]) -> Iterator[Puzzle[Any]]:
         if own := getattr(type(puzzle), "simpler", None):
             with self.code.blamed(own):

@@ -16,8 +16,7 @@ class PackAnswers(Answers[Pack]):
     numbered = "cells are numbered from 0"
 
     def gathered(self, puzzle: Pack, lines: Iterator[str]) -> tuple[str, int] | None:
-        found = packing_in_letters(puzzle, lines)
-        return found and (puzzle.format_solution(found[0]), found[1])
+        return packing_in_letters(puzzle, lines)
 
     def misreadings(self, puzzle: Pack) -> Iterator[tuple[str, Pack]]:
         yield from super().misreadings(puzzle)
@@ -41,6 +40,3 @@ class PackAnswers(Answers[Pack]):
             keeps_sides = len(used) == len(dict(used)) and len(evidence.legal) > 1
             if keeps_sides and not any(sides(packing) <= used for packing in evidence.missing):
                 yield _REFLECTIONS
-
-    def larger(self, puzzle: Pack, solution: Packing) -> Iterator[Pack]:
-        return (Pack(board=board, pieces="I2:any,I1:any") for board in ("3x4", "4x4", "4x5"))

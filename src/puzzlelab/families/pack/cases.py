@@ -1,6 +1,6 @@
 """Small random packings for testing solvers, and the steps that shrink a failing one."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations, count, product
@@ -81,6 +81,22 @@ def cases(random: Random, keys: Mapping[str, Any], *, few_solutions: bool, varia
             if attempt == _TRIES_FOR_A_SMALL_CASE or _is_small(puzzle, most_solutions):
                 break
         yield puzzle
+
+
+def hard_cases(random: Random, prints: str) -> dict[str, Iterable[Pack]]:
+    squares = [(board, "I2:any,I1:any") for board in ("3x4", "4x4", "4x5")]
+    # The counts of the last three pass 2^32, 2^53 and 2^64.
+    dominoes = [(board, "I2:any") for board in ("6x8", "8x8", "10x10", "12x12", "6x40")]
+    strips = [(f"2x{length}", "O4:any") for length in (18, 34, 66, 130, 260)]
+    narrow = [(random.choice(["3x20", "20x3"]), "pentominoes"), ("15x4", "pentominoes")]
+    kinds = {
+        "large boards": strips,
+        "many solutions": squares + dominoes if prints != "one" else [],
+        "deep search": [("5x6", "F,I,L,P,U,T"), ("8x5", "F,L,N,P,U,V,Y,Z"), *narrow],
+    }
+    return {
+        kind: [Pack(board=board, pieces=pieces) for board, pieces in rungs] for kind, rungs in kinds.items()
+    }
 
 
 def simpler(puzzle: Pack) -> Iterator[Pack]:

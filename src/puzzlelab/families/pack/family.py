@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from puzzlelab.core.family import Cases, Drawing, Family, Files
@@ -33,6 +33,14 @@ class PackCases(Cases[Pack]):
         from puzzlelab.families.pack.cases import cases
 
         return cases(random, keys, few_solutions=True, variants=True)
+
+    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Pack]]:
+        from puzzlelab.families.pack.cases import hard_cases
+
+        return hard_cases(random, prints)
+
+    def sizes(self, puzzle: Pack) -> Mapping[str, int]:
+        return {"cells": len(puzzle.cells), "shapes": len(puzzle.stock)}
 
     def simpler(self, puzzle: Pack) -> Iterator[Pack]:
         from puzzlelab.families.pack.cases import simpler

@@ -15,7 +15,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from puzzlelab.core.errors import BrokenRule
-from puzzlelab.core.printed import says_nothing
+from puzzlelab.core.printed import Uncertain, says_nothing
 from puzzlelab.families.pack.lattices import SQUARE
 from puzzlelab.families.pack.rules import Pack, Packing, Placement
 from puzzlelab.families.pack.shapes import Cell
@@ -43,10 +43,11 @@ class _Reading(NamedTuple):
     frame_number: int
     packing: Packing
     lines_used: int
+    labels: dict[int, str]
 
 
-def packing_in_letters(puzzle: Pack, lines: Iterable[str]) -> tuple[Packing, int] | None:
-    """If the lines begin with a grid of the board's shape: its packing, and the lines that it takes."""
+def packing_in_letters(puzzle: Pack, lines: Iterable[str]) -> tuple[str, int] | None:
+    """If the lines begin with a grid of the board's shape: its usual text, and the lines it takes."""
     lines, again = tee(lines)
     best = min(_readings(puzzle, lines), key=itemgetter(0, 1), default=None)
     if best is None:
@@ -55,7 +56,26 @@ def packing_in_letters(puzzle: Pack, lines: Iterable[str]) -> tuple[Packing, int
     rest = islice(again, 1, None)
     if best.is_illegal and best.lines_used > 1 and any(not r.is_illegal for r in _readings(puzzle, rest)):
         return None
-    return best.packing, best.lines_used
+    text, why = puzzle.format_solution(best.packing), _other_reading(puzzle, best)
+    return Uncertain(text, why) if why else text, best.lines_used
+
+
+def _other_reading(puzzle: Pack, reading: _Reading) -> str | None:
+    zeros = tuple(sorted(cell for cell, label in reading.labels.items() if label == "0"))
+    if zeros and zeros not in reading.packing and puzzle.piece_at(zeros):
+        return "its 0 may be a gap or a piece; have it print . for a gap"
+    strange = [cells for cells in reading.packing if not puzzle.piece_at(cells)]
+    if strange and all(_may_be_copies(puzzle, cells) for cells in strange):
+        return "copies of a piece that touch may share a letter; have it give each copy its own"
+    return None
+
+
+def _may_be_copies(puzzle: Pack, cells: Placement) -> bool:
+    for piece in puzzle.stock:
+        copies, rest = divmod(len(cells), len(piece.cells))
+        if not rest and copies > 1 and (piece.most is None or copies <= piece.most):
+            return True
+    return False
 
 
 def _readings(puzzle: Pack, lines: Iterable[str]) -> Iterator[_Reading]:
@@ -78,7 +98,7 @@ def _readings(puzzle: Pack, lines: Iterable[str]) -> Iterator[_Reading]:
                 packing = _packing(puzzle, labels)
                 is_legal = _is_legal(puzzle, packing)
                 if is_legal or _is_a_drawing(rows, labels):
-                    yield _Reading(not is_legal, number, packing, used)
+                    yield _Reading(not is_legal, number, packing, used, labels)
         if not frames:
             return
 

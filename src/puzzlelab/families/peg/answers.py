@@ -31,9 +31,6 @@ class PegAnswers(Answers[Peg]):
                 jumps = " and ".join(f"{source} to {target}" for source, target in sorted(suspects))
                 yield f"a slip in its table of jumps: every {kind} solution jumps {jumps}"
 
-    def larger(self, puzzle: Peg, solution: Game) -> Iterator[Peg]:
-        return (Peg.model_validate({"board": "triangle:5", "empty": hole}) for hole in (4, 0, 3))
-
 
 def _suspects(faulty: Sequence[Game], legal: Sequence[Game]) -> set[Jump]:
     """The jumps that every faulty game makes, and none of the solver's legal ones."""

@@ -1,6 +1,6 @@
 """Small puzzles that break solvers, and steps towards smaller ones."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import chain, count
 from random import Random
@@ -48,6 +48,24 @@ def cases(random: Random, keys: Mapping[str, Any], *, longest: int) -> Iterator[
             failures += 1
             if failures == _FAILURES_TOLERATED:
                 raise
+
+
+def hard_cases(random: Random, prints: str) -> dict[str, Iterable[Peg]]:
+    starts: list[tuple[str, int]] = [("triangle:5", 4), ("triangle:5", 0), ("triangle:5", 3)]
+    if prints != "all":
+        starts += [("triangle:6", 0), ("triangle:6", 4)]  # their counts pass 2^32
+    if prints == "one":
+        starts += [("english", 16), ("english", 0)]
+    return {
+        "long games": (_chain(random, jumps) for jumps in (12, 17, 33, 70, 130)),
+        "full boards": (Peg.model_validate({"board": board, "empty": hole}) for board, hole in starts),
+    }
+
+
+def _chain(random: Random, jumps: int) -> Peg:
+    """One peg takes all the others in a row: many holes and a long game, with little to search."""
+    row = "#" + "#o" * jumps
+    return Peg.model_validate({"board": random.choice([row, row[::-1]])})
 
 
 def with_other_endings(puzzles: Iterator[Peg], keys: Mapping[str, Any]) -> Iterator[Peg]:

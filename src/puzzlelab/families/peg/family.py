@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from puzzlelab.core.family import Cases, Drawing, Explanation, Family, Tools
@@ -36,6 +36,14 @@ class PegCases(Cases[Peg]):
         from puzzlelab.families.peg.samples import remainder
 
         return remainder(puzzle, solution, share)
+
+    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Peg]]:
+        from puzzlelab.families.peg.cases import hard_cases
+
+        return hard_cases(random, prints)
+
+    def sizes(self, puzzle: Peg) -> Mapping[str, int]:
+        return {"holes": puzzle.holes, "pegs": len(puzzle.start)}
 
     def simpler(self, puzzle: Peg) -> Iterator[Peg]:
         from puzzlelab.families.peg.cases import simpler

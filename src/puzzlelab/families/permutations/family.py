@@ -1,6 +1,6 @@
 """The permutations family, put together from its parts."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from random import Random
 from typing import Any
 
@@ -19,6 +19,13 @@ class PermutationsCases(Cases[Permutations]):
             yield Permutations(**{"size": size, **keys})
         while True:
             yield Permutations(**{"size": random.randint(1, largest), **keys})
+
+    def hard(
+        self, random: Random, keys: Mapping[str, Any], prints: str
+    ) -> Mapping[str, Iterable[Permutations]]:
+        # 13! passes 2^32, and 21! passes 2^64.
+        sizes = (10, 11, 17, 33, 70, 130, 300) if prints == "one" else (6, 7, 8, 9, 10, 11, 13, 19, 21)
+        return {"long rows": (Permutations(size=size) for size in sizes)}
 
     def simpler(self, puzzle: Permutations) -> Iterator[Permutations]:
         return (Permutations(size=size) for size in range(1, puzzle.size))

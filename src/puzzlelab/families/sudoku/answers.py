@@ -10,7 +10,7 @@ from puzzlelab.core.family.answers import Answers, Evidence, Layout
 from puzzlelab.families.sudoku.block import ClassicBlock
 from puzzlelab.families.sudoku.notation import grid_text
 from puzzlelab.families.sudoku.obstacles import clashes
-from puzzlelab.families.sudoku.rules import Grid, Sudoku
+from puzzlelab.families.sudoku.rules import Sudoku
 from puzzlelab.families.sudoku.solver_output import bare_grid, grid_in_rows, is_echo
 
 
@@ -58,11 +58,6 @@ class SudokuAnswers(Answers[Sudoku]):
             yield "it prints its grid even when the search has failed"
         elif any(grid[cell] != clue for grid in grids for cell, clue in puzzle.clues.items()):
             yield "it misreads or overwrites the clues"
-
-    def larger(self, puzzle: Sudoku, solution: Grid) -> Iterator[Sudoku]:
-        """Blanks spread from the last cell, so that even a solver with no deduction meets few dead ends."""
-        for kept in reversed(range(len(solution) - 2 * puzzle.size)):
-            yield puzzle.with_keys(grid=solution[:kept] + (0,) * (len(solution) - kept))
 
     def block(self, entries: Sequence[Entry]) -> Block:
         puzzles: list[Any] = [entry.puzzle for entry in entries]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from puzzlelab.core.family import Cases
@@ -31,6 +31,14 @@ class SudokuCases(Cases[Sudoku]):
         from puzzlelab.families.sudoku.samples import remainder
 
         return remainder(puzzle, solution, share, random)
+
+    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Sudoku]]:
+        from puzzlelab.families.sudoku.making.hard import hard_cases
+
+        return hard_cases(random, keys, prints)
+
+    def sizes(self, puzzle: Sudoku) -> Mapping[str, int]:
+        return {"size": puzzle.size, "clues": len(puzzle.clues)}
 
     def simpler(self, puzzle: Sudoku) -> Iterator[Sudoku]:
         from puzzlelab.families.sudoku.making.shrink import simpler

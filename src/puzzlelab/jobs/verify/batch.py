@@ -54,7 +54,8 @@ def _matched(references: Sequence[Reference], lines: Sequence[str]) -> Iterator[
 
 def _confirmed(trial: Trial, references: Sequence[Reference], index: int, verdict: Verdict) -> Verdict:
     """The verdict on one puzzle alone. If it passes alone, the case is it and a neighbour, or else all."""
-    if (alone := trial.attempt(references[index])).fault:
+    alone = trial.attempt(references[index])
+    if alone.fault or alone.doubt:
         return alone
     pairs = (references[start : start + 2] for start in (index - 1, index) if start >= 0)
     batch = next((pair for pair in pairs if _fails(trial, pair)), references)

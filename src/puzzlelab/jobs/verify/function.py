@@ -1,71 +1,152 @@
 """A solver that is a Python function: it takes the line that a program reads, and returns its output."""
 
-import ctypes
+import io
 import json
-import threading
+import marshal
+import pickle
+import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, lru_cache
 from typing import Any
 
-from puzzlelab.core.errors import BrokenRule
+import cloudpickle
+
+from puzzlelab.core.errors import BrokenRule, PuzzleError
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.solutions import frozen
+from puzzlelab.core.worker import Worker, WorkerLost
 from puzzlelab.jobs.verify.conventions import Conventions, Prints
-from puzzlelab.jobs.verify.protocol import Mishap, Output, flood, hang
+from puzzlelab.jobs.verify.guard import Guard
+from puzzlelab.jobs.verify.protocol import Mishap, Output, flood
 from puzzlelab.jobs.verify.reading import read_solution
 
-_GRACE_SECONDS = 0.2
 _FRAMES_SHOWN = 3
 _BYTES_TO_HOLD_A_LINE = 16
-
-
-class _TimeIsUp(BaseException):
-    """Raised inside a function that is taking too long. No `except Exception` swallows it."""
+_LOADING_SECONDS = 300.0
+_CACHED_FUNCTION = type(cache(len))
 
 
 class Function:
+    """It runs in a worker process, which is kept from one puzzle to the next unless it has to be killed."""
+
     def __init__(self, function: Callable[[str], object]) -> None:
         self.function = function
+        self._worker: Worker | None = None
 
     def run(
         self, puzzles: Sequence[Puzzle[Any]], conventions: Conventions, seconds: float, most_bytes: int
     ) -> Output:
-        text, start = "\n".join(map(conventions.written, puzzles)), time.perf_counter()
+        text = "\n".join(map(conventions.written, puzzles))
+        worker = self._worker or self._start(puzzles[0])
+        with Guard(worker.pid, worker.kill, seconds) as guard:
+            try:
+                output = worker.call(_call, text, puzzles[0], conventions.prints, most_bytes)
+            except WorkerLost as lost:
+                ending = str(lost).replace("the worker process", "its process")
+                output = Output(mishap=Mishap("crash", ending, ending))
+                self.close()
+        if guard.mishap:
+            self.close()
+            return Output(mishap=guard.mishap)
+        return output
 
-        def call() -> Output:
-            output = _collect(_texts(self.function(text), puzzles[0], conventions.prints), most_bytes)
-            return replace(output, seconds=time.perf_counter() - start)
+    def close(self) -> None:
+        if self._worker:
+            self._worker.kill()
+        self._worker = None
 
-        # A thread and not a process: a test's lambda or closure cannot be sent to another process.
-        outputs: list[Output] = []
-        thread = threading.Thread(target=_guarded, args=(call, outputs), daemon=True)
-        thread.start()
+    def _start(self, puzzle: Puzzle[Any]) -> Worker:
+        """The puzzle goes along so that its family's imports are not on the solver's clock."""
+        worker = self._worker = Worker()
         try:
-            thread.join(min(seconds, threading.TIMEOUT_MAX))
-            return outputs[0] if outputs else Output(mishap=hang(seconds))
-        finally:
-            if not outputs and thread.ident:
-                stop = ctypes.pythonapi.PyThreadState_SetAsyncExc
-                stop(ctypes.c_ulong(thread.ident), ctypes.py_object(_TimeIsUp))
-                thread.join(_GRACE_SECONDS)
+            with Guard(worker.pid, worker.kill, _LOADING_SECONDS):
+                try:
+                    worker.call(_load, _packed(self.function), _plain_globals(self.function), puzzle)
+                except (ImportError, AttributeError):  # its module has no name that finds it again
+                    worker.call(_load, _packed_by_value(self.function), {}, puzzle)
+        except Exception as error:
+            self.close()
+            raise PuzzleError(
+                f"the solver cannot be sent to a worker process ({type(error).__name__}: {error}); "
+                "define it at the top of a module, make such objects inside it, or test it as a command"
+            ) from None
+        return worker
 
 
-def _guarded(call: Callable[[], Output], outputs: list[Output]) -> None:
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def reducer_override(self, value: Any) -> Any:
+        """A function under `functools.cache` would go by name, which finds nothing in a notebook."""
+        if isinstance(value, _CACHED_FUNCTION) and (
+            value.__module__ in ("__main__", *cloudpickle.list_registry_pickle_by_value())
+            or "<" in value.__qualname__
+        ):
+            return _cached, (value.__wrapped__, value.cache_parameters())
+        return super().reducer_override(value)
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
+def _packed(function: Callable[[str], object]) -> bytes:
+    stream = io.BytesIO()
+    _Pickler(stream).dump(function)
+    return stream.getvalue()
+
+
+def _packed_by_value(function: Callable[[str], object]) -> bytes:
+    module = sys.modules[function.__module__]
+    cloudpickle.register_pickle_by_value(module)
     try:
-        outputs.append(call())
-    except _TimeIsUp:
-        pass
+        return _packed(function)
+    finally:
+        cloudpickle.unregister_pickle_by_value(module)
+
+
+def _plain_globals(function: Callable[[str], object]) -> dict[str, Any]:
+    """The worker imports the function's module afresh, and would miss a setting like `solver.LIMIT = 5`."""
+    names: dict[str, Any] = getattr(function, "__globals__", {})
+    if names.get("__name__") == "__main__":  # its functions take their variables along
+        return {}
+    plain = {}
+    for name, value in names.items():
+        with suppress(ValueError):  # marshal takes only numbers, texts and their containers
+            if not name.startswith("__") and type(marshal.loads(marshal.dumps(value))) is type(value):
+                plain[name] = value
+    return plain
+
+
+# In the worker
+
+_loaded: list[Callable[[str], object]] = []
+
+
+def _load(packed: bytes, settings: dict[str, Any], puzzle: Puzzle[Any]) -> None:
+    _loaded[:] = [function := pickle.loads(packed)]
+    names = getattr(function, "__globals__", {})
+    for name in settings.keys() & names.keys():
+        with suppress(ValueError):  # NumPy cannot say whether a list of arrays is equal
+            if names[name] != settings[name]:
+                names[name] = settings[name]
+
+
+def _call(text: str, puzzle: Puzzle[Any], prints: Prints, most_bytes: int) -> Output:
+    start = time.perf_counter()
+    try:
+        output = _collect(_texts(_loaded[0](text), puzzle, prints), most_bytes)
     except BaseException as error:
         name = type(error).__name__
         frames = traceback.extract_tb(error.__traceback__)
         own_frames = [frame for frame in frames if frame.filename != __file__][-_FRAMES_SHOWN:]
         message = f"it raised {name}: {error}".removesuffix(": ")
-        outputs.append(
-            Output(mishap=Mishap("crash", message, name, "".join(traceback.format_list(own_frames))))
-        )
+        output = Output(mishap=Mishap("crash", message, name, "".join(traceback.format_list(own_frames))))
+    with suppress(OSError, ValueError):
+        sys.stdout.flush()  # the process is killed at the end, with whatever it has not written
+    return replace(output, seconds=time.perf_counter() - start)
 
 
 def _texts(value: object, puzzle: Puzzle[Any], prints: Prints) -> Iterator[str]:

@@ -14,9 +14,11 @@ from puzzlelab.core.wording import plural
 from puzzlelab.families import family_of
 from puzzlelab.jobs.shrink import different_cases, in_time, seed_or_new
 from puzzlelab.jobs.verify.batch import judge_batch
-from puzzlelab.jobs.verify.cases import LARGE_COUNTS, Sieve, large_cases
+from puzzlelab.jobs.verify.cases import Sieve
+from puzzlelab.jobs.verify.coverage import Coverage
 from puzzlelab.jobs.verify.diagnosis import Diagnosis, explained_report, plain_report
 from puzzlelab.jobs.verify.function import Function
+from puzzlelab.jobs.verify.hard import HardCases
 from puzzlelab.jobs.verify.program import Program
 from puzzlelab.jobs.verify.protocol import Fault, Solver, Verdict
 from puzzlelab.jobs.verify.reference import Reference, within_seconds
@@ -33,9 +35,6 @@ REFERENCE_SECONDS = 60.0
 _EARLY_CASES = 3
 """A solver that misreads its input may pass a case or two by luck."""
 _NEARBY_CASES = 12
-_FEWEST_WITH_LARGE = 10
-_SLOWER = 16
-"""The next large count takes about this many times as long."""
 
 Judged = tuple[str, Reference, Verdict]
 Outcome = tuple[str, VerifyReport | PuzzleError]
@@ -62,7 +61,7 @@ class Verification:
         """The file of puzzles, if there is one."""
         self._entries, self.path = (self._generated(), None) if request.wants_cases else request.open()
         self._is_single = isinstance(self._entries, list)
-        self._notes: list[str] = []
+        self._hard: HardCases | None = None
         self._faults: list[Fault] = []
         self._left_out = 0
         self._has_noted_many = False
@@ -77,10 +76,16 @@ class Verification:
             raise PuzzleError(f"there is nothing to try: no puzzle {kind}")
         return chain([first], outcomes)
 
-    def closing_notes(self) -> tuple[str, ...]:
-        """What is only known once the cases have been tried."""
-        left_out = f"--only {self.request.only} left out {plural(self._left_out, 'puzzle')}"
-        return (*self._notes, *([left_out] if self._left_out else []))
+    def close(self) -> None:
+        if self.solver:
+            self.solver.close()
+
+    def concluded(self, total: VerifyReport) -> VerifyReport:
+        """The report, with what is only known once the cases have been tried."""
+        notes = [*total.notes, *(self._hard.notes if self._hard else ())]
+        if self._left_out:
+            notes.append(f"--only {self.request.only} left out {plural(self._left_out, 'puzzle')}")
+        return replace(total, notes=tuple(notes), slow=tuple(self._hard.slow if self._hard else ()))
 
     def _of_saved_answers(self) -> Iterator[Outcome]:
         cases = ((entry.place, self._reference(entry)) for entry in self._entries)
@@ -90,7 +95,7 @@ class Verification:
                 report = (explained_report if self._is_new(verdict) else plain_report)(
                     place, reference, verdict
                 )
-                yield place, self._with_caveats(report, reference, verdict)
+                yield place, self._with_coverage(report, reference, verdict)
 
     def _of_a_solver(self, solver: Solver, on_progress: Callable[[str], None]) -> Iterator[Outcome]:
         request = self.request
@@ -104,20 +109,37 @@ class Verification:
         entries = iter(self._entries) if request.wants_cases else filter(self._is_wanted, self._entries)
         first = list(islice(entries, _NEARBY_CASES))
         nearby = [self._reference(entry) for entry in first if not isinstance(entry.content, PuzzleError)]
-        judge = self._with_large_counts if self._wants_large_counts else self._judged
-        for number, item in enumerate(judge(trial, chain(first, entries))):
+        tried = []
+        for number, item in enumerate(self._judged(trial, chain(first, entries))):
             if isinstance(item, Entry):
                 yield item.place, PuzzleError(f"{item.place}: {item.content}")
                 continue
             place, reference, verdict = item
+            if request.wants_cases:
+                tried.append(reference.puzzle)
             if not self._is_new(verdict):
-                yield place, self._with_caveats(plain_report(*item), reference, verdict)
+                yield place, self._with_coverage(plain_report(*item), reference, verdict)
                 continue
             is_early = number < _EARLY_CASES and len(self._faults) == 1
             report = diagnosis.report(place, (reference, verdict), nearby, is_early)
             yield place, report
             if request.wants_cases and (report.command or not report.to_replay):
                 return  # it would fail every other case for the same reason
+        if not (request.hard and tried) or "hang" in self._faults:
+            return
+
+        self._hard = HardCases(trial, self._sieve, request.keys)
+        for kind, reference, verdict in self._hard.judged(Random(self.seed), tried, on_progress):
+            place = f"a hard case ({kind})"
+            if self._is_new(verdict):
+                report = diagnosis.report(place, (reference, verdict), nearby, is_early=False)
+                note = "if it is not meant for such puzzles, narrow the cases with keys, or pass --no-hard"
+                report = replace(report, notes=(*report.notes, note))
+            else:
+                report = self._with_coverage(
+                    plain_report(place, reference, verdict), reference, verdict, kind
+                )
+            yield place, replace(report, cases=0, hard_cases=1)
 
     def _judged(self, trial: Trial, entries: Iterable[Entry]) -> Iterator[Judged | Entry]:
         """A verdict on each puzzle. An entry that is no puzzle comes back as it is."""
@@ -140,35 +162,6 @@ class Verification:
         verdict = trial.attempt(reference, trial.patience)
         return Verdict(doubt="the solver may have hung again") if verdict.fault == "hang" else verdict
 
-    @property
-    def _wants_large_counts(self) -> bool:
-        request = self.request
-        is_long_enough = (request.random or DEFAULT_CASES) >= _FEWEST_WITH_LARGE
-        return request.wants_cases and request.conventions.prints == "count" and is_long_enough
-
-    def _with_large_counts(self, trial: Trial, entries: Iterator[Entry]) -> Iterator[Judged | Entry]:
-        """The last cases give way to ones that overflow a small counter, if the solver is quick enough."""
-        wanted = self.request.random or DEFAULT_CASES
-        tried, richest = 0, None
-        for item in self._judged(trial, islice(entries, wanted - len(LARGE_COUNTS))):
-            yield item
-            if not isinstance(item, Entry):
-                tried += 1
-                richest = max(richest or item[1], item[1], key=lambda each: each.result.found)
-        large = large_cases(richest, self.request.keys, self._sieve) if richest else iter(())
-        for reference in large:
-            verdict = trial.attempt(reference)
-            if verdict.fault == "hang":
-                self._notes.append(f"it is too slow to be tried on a count of {reference.result.found:,}")
-                break
-            tried += 1
-            yield "a case with a large count", reference, verdict
-            expected = _SLOWER * (trial.last.seconds - trial.quickest)
-            if reference.result.found <= LARGE_COUNTS[-1] and expected > trial.seconds:
-                self._notes.append(f"it is too slow to be tried on counts over {reference.result.found:,}")
-                break
-        yield from self._judged(trial, islice(entries, wanted - tried))
-
     def _is_new(self, verdict: Verdict) -> bool:
         """Whether this is a fault to look into: the first, or with `keep_going` the first of its kind."""
         if not verdict.fault or verdict.fault in self._faults:
@@ -181,23 +174,27 @@ class Verification:
         self._left_out += not is_wanted
         return is_wanted
 
-    def _with_caveats(self, report: VerifyReport, reference: Reference, verdict: Verdict) -> VerifyReport:
-        """A pass, with what it does not show."""
+    def _with_coverage(
+        self, report: VerifyReport, reference: Reference, verdict: Verdict, hard_kind: str | None = None
+    ) -> VerifyReport:
+        """A pass, with what it shows and what it does not."""
+        if not report.passed:
+            return report
         notes = []
-        if report.passed and reference.prints == "one" and verdict.legal > 1 and not self._has_noted_many:
+        if reference.prints == "one" and verdict.legal > 1 and not self._has_noted_many:
             self._has_noted_many = True
             notes.append(
                 f"it printed {plural(verdict.legal, 'solution')} of one puzzle, and they are legal; "
                 "--prints all checks that none is missing"
             )
-        if report.passed and self._is_single:
+        if self._is_single:
             code = family_of(reference.puzzle).code
             family = code.path if code and is_python_file(self.request.puzzle) else reference.puzzle.family
             notes.append(
                 f"one fixed puzzle is weak evidence; if the solver reads its input, "
                 f"`puzzlelab verify {family} --solver ...` tries many"
             )
-        return replace(report, notes=tuple(notes)) if notes else report
+        return replace(report, notes=tuple(notes), covered=Coverage.of(reference, verdict, hard_kind))
 
     def _reference(self, entry: Entry) -> Reference:
         return Reference(entry.puzzle, self.request.conventions, self._settings)

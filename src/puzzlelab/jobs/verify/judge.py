@@ -10,9 +10,9 @@ from typing import Any
 
 from puzzlelab.core.errors import BrokenRule, excerpt
 from puzzlelab.core.method import moves_of
-from puzzlelab.core.printed import Line, says_nothing
+from puzzlelab.core.printed import Line, Uncertain, says_nothing
 from puzzlelab.core.solutions import orbit
-from puzzlelab.jobs.verify.counts import count_in_words, counts_in, read_count
+from puzzlelab.jobs.verify.counts import count_in, counts_in_words, read_count
 from puzzlelab.jobs.verify.protocol import MOST_EXAMPLES, Mishap, Output, Verdict
 from puzzlelab.jobs.verify.reading import Printed, bare_answer, shows_the_puzzle, solution_in
 from puzzlelab.jobs.verify.reference import MOST_LISTED, Reference
@@ -36,7 +36,7 @@ def judge_output(reference: Reference, output: Output) -> Verdict:
     if reference.prints == "count" and not verdict.has_answer:
         # Knuth's programs, among others, give their count on standard error.
         lines = enumerate(output.last_words.splitlines(), 1)
-        if in_words := [line for line in lines if count_in_words(line[1])]:
+        if in_words := [line for line in lines if counts_in_words(line[1])]:
             return judge(reference, in_words)
     return verdict
 
@@ -61,11 +61,15 @@ def judge(reference: Reference, lines: Iterable[Line]) -> Verdict:
     else:
         bare = ((number, bare_answer(text, reference)) for number, text in lines)
         _judge_solutions(reference, _without_echo(reference, bare, verdict), verdict)
+        if verdict.fault and verdict.other_reading:
+            return Verdict(doubt=f"the output is ambiguous: {verdict.other_reading}", has_answer=True)
     return verdict
 
 
 def _kept(lines: Iterable[Line], verdict: Verdict) -> Iterator[Line]:
     for line in lines:
+        if isinstance(line[1], Uncertain):
+            verdict.other_reading = verdict.other_reading or f"line {line[0]}: {line[1].why}"
         if verdict.lines is not None and len(verdict.lines) < _MOST_LINES_KEPT:
             verdict.lines.append(line)
         else:
@@ -75,8 +79,8 @@ def _kept(lines: Iterable[Line], verdict: Verdict) -> Iterator[Line]:
 
 def _judge_count(reference: Reference, lines: Iterable[Line], verdict: Verdict) -> None:
     result = reference.result
-    for number, text in counts_in(reference, lines, verdict):
-        verdict.has_answer = True
+    if line := count_in(reference, lines, verdict):
+        number, text = line
         verdict.claimed = claimed = read_count(text) or 0
         if claimed < result.found or result.count not in (None, claimed):
             right = f"{'at least ' if result.count is None else ''}{result.found:,}"
@@ -84,9 +88,9 @@ def _judge_count(reference: Reference, lines: Iterable[Line], verdict: Verdict) 
                 "wrong-count",
                 f"line {number}: it counts {_quote(text) if claimed else 0}, but the count is {right}",
             )
-    if not verdict.has_answer and result.found:
+    elif not verdict.doubt and result.found:
         _add_no_answer(reference, verdict)
-    verdict.doubt = reference.doubt
+    verdict.doubt = verdict.doubt or reference.doubt
 
 
 def _without_echo(reference: Reference, lines: Iterable[Line], verdict: Verdict) -> Iterator[Line]:
@@ -207,7 +211,7 @@ def _reference_is_wrong(evidence: str) -> str:
 
 
 def _is_a_count(text: str) -> bool:
-    return read_count(text) is not None or count_in_words(text) is not None
+    return read_count(text) is not None or bool(counts_in_words(text))
 
 
 def _quote(text: str) -> str:

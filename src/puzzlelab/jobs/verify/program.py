@@ -22,6 +22,7 @@ from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.source import MAX_LINE_BYTES, Source
 from puzzlelab.core.system import ProcessTree, fatal_cause, join_command, split_command
 from puzzlelab.jobs.verify.conventions import Conventions
+from puzzlelab.jobs.verify.guard import Guard
 from puzzlelab.jobs.verify.protocol import Mishap, Output, flood, hang
 
 Command = str | Path | Sequence[str | Path]
@@ -31,6 +32,8 @@ FILE, PUZZLE = "{file}", "{puzzle}"
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _PLAIN = re.compile(r"[\w.,:=+/{}-]*")
 """A word that is no script for a shell or an interpreter, and that means nothing special inside one."""
+_SHELL_OPERATOR = re.compile(r"\d?[<>].*|[|&].*|;")
+_UNQUOTED_SHELLS = ("cmd", "powershell", "pwsh")
 _LAST_WORDS_BYTES = 2000
 
 
@@ -45,6 +48,9 @@ class Program:
     def files(self) -> list[str]:
         """What may be a file of the user's, which no output must replace."""
         return [*self.words, *filter(None, [shutil.which(self.words[0])])]
+
+    def close(self) -> None:
+        """No process outlives its run."""
 
     def has(self, placeholder: str) -> bool:
         return any(placeholder in word for word in self.words)
@@ -98,6 +104,7 @@ def _run(words: list[str], standard_input: IO[bytes], seconds: float, most_bytes
             start = time.perf_counter()
             process = ending.enter_context(_started(words, standard_input))
             ending.callback(process.kill)  # also after a good ending, for the children that it left behind
+        guard = ending.enter_context(Guard(process.pid, process.kill))
         try:
             for pipe, chunk in process.output(seconds):
                 if pipe is process.stdout:
@@ -110,6 +117,8 @@ def _run(words: list[str], standard_input: IO[bytes], seconds: float, most_bytes
             taken = time.perf_counter() - start
         except subprocess.TimeoutExpired:
             return Output(mishap=hang(seconds))
+    if guard.mishap:
+        return Output(mishap=guard.mishap)
     last_words = errors.decode(errors="replace")
     if cause := fatal_cause(process.returncode):
         return Output(mishap=Mishap("crash", f"it was ended by {cause}", cause, last_words), seconds=taken)
@@ -124,7 +133,7 @@ def _run(words: list[str], standard_input: IO[bytes], seconds: float, most_bytes
 def _signals_deferred() -> Iterator[None]:
     """Ctrl-C in the middle of starting a process would lose its number, and leave it running."""
     is_main = threading.current_thread() is threading.main_thread()
-    numbers = [number for number in signal.Signals if is_main and callable(signal.getsignal(number))]
+    numbers = [number for number in signal.valid_signals() if is_main and callable(signal.getsignal(number))]
     caught: list[int] = []
     handlers = {number: signal.signal(number, lambda got, _: caught.append(got)) for number in numbers}
     try:
@@ -162,6 +171,11 @@ def _why_not(name: str, error: OSError) -> str:
     return f'{causes[error.errno]}; a script can also be run as in --solver "python3 FILE"'
 
 
+def _is_for_a_shell(word: str, words: list[str]) -> bool:
+    """Windows's `cmd /c` takes its script as the words that follow, with no quotes."""
+    return bool(_SHELL_OPERATOR.fullmatch(word)) and Path(words[0]).stem.lower() not in _UNQUOTED_SHELLS
+
+
 def _words(command: Command) -> list[str]:
     if isinstance(command, Path):
         return [str(command.absolute())]
@@ -171,4 +185,10 @@ def _words(command: Command) -> list[str]:
         raise PuzzleError(f"the solver's command {excerpt(command)}: {str(error).lower()}") from None
     if not words or not words[0]:
         raise PuzzleError("the solver's command is empty")
+    unquoted = set(command.split()) if isinstance(command, str) else set()
+    if operator := next((word for word in words if word in unquoted and _is_for_a_shell(word, words)), None):
+        raise PuzzleError(
+            f"no shell runs the solver, so {operator} would only be an argument; "
+            "name a shell, as in --solver \"sh -c '...'\", or put the argument in quotes"
+        )
     return [os.path.expanduser(word) if word.startswith("~/") else word for word in words]  # noqa: PTH111

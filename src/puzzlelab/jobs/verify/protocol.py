@@ -17,8 +17,9 @@ Fault = Literal[
 """Scripts depend on these names. Where a case shows several, the first in this order is its fault."""
 
 MOST_EXAMPLES = 10
+OUT_OF_MEMORY = "MemoryError"
 
-_TIMING = re.compile(
+TIMING = re.compile(
     r"(?:time|elapsed|took)\D{0,12}\d[\d.:e-]*|(?<![\d.])[\d.]+ ?(?:[mµun]?s|m?sec\w*|milli\w+|秒)\b",
     re.IGNORECASE,
 )
@@ -34,6 +35,15 @@ class Mishap:
     """The exit status, signal or exception: two crashes are alike only if this is."""
     last_words: str = ""
     """The end of standard error, or a traceback."""
+
+    @property
+    def shortage(self) -> str | None:
+        """The message, if the solver ran out of room, as a right one may on a hard case."""
+        return self.message if self.fault == "flood" or self.cause == OUT_OF_MEMORY else None
+
+    @property
+    def is_exhaustion(self) -> bool:
+        return self.fault == "hang" or self.shortage is not None
 
 
 @dataclass(frozen=True)
@@ -51,7 +61,7 @@ class Output:
     def fingerprint(self) -> int:
         """Equal for runs that end alike and print the same lines, in any order and whatever their timings."""
         ending = (self.mishap.fault, self.mishap.cause) if self.mishap else self.status
-        return hash((ending, sum(hash(_TIMING.sub("", line)) for line in self.lines)))
+        return hash((ending, sum(hash(TIMING.sub("", line)) for line in self.lines)))
 
 
 class Solver(Protocol):
@@ -59,6 +69,9 @@ class Solver(Protocol):
         self, puzzles: Sequence[Puzzle[Any]], conventions: Conventions, seconds: float, most_bytes: int
     ) -> Output:
         """Give the solver these puzzles at once, and stop it if it passes either limit."""
+
+    def close(self) -> None:
+        """End whatever is kept running between runs."""
 
 
 @dataclass
@@ -70,6 +83,8 @@ class Verdict:
     mishap: Mishap | None = None
     doubt: str | None = None
     """Why the answer could not be judged in full."""
+    other_reading: str | None = None
+    """How a line could be read otherwise, in which case no fault is certain."""
     has_answer: bool = False
     """Whether any line was an attempt at one."""
     denial: str | None = None
@@ -121,3 +136,7 @@ def hang(seconds: float) -> Mishap:
 
 def flood(most_bytes: int, where: str) -> Mishap:
     return Mishap("flood", f"it wrote over {most_bytes >> 20} MB to {where}")
+
+
+def out_of_memory(most_bytes: int) -> Mishap:
+    return Mishap("crash", f"it was stopped for holding over {most_bytes >> 20:,} MB", OUT_OF_MEMORY)

@@ -2,12 +2,14 @@
 
 import textwrap
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from puzzlelab.core.html import html_report
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Status
+from puzzlelab.core.wording import plural
+from puzzlelab.jobs.verify.coverage import Coverage
 from puzzlelab.jobs.verify.protocol import Fault
 
 _LAST_LINES_SHOWN = 6
@@ -18,7 +20,7 @@ class VerifyReport:
     """True only if the solver passed. `str` gives the whole account, and so does `assert_passed`."""
 
     passed: bool | None
-    """None when no fault was seen, but a limit left some case open."""
+    """None when no fault was seen, but a limit or ambiguous output left some case open."""
     status: Status = "complete"
     fault: Fault | None = None
     puzzle: Puzzle[Any] | None = None
@@ -32,6 +34,12 @@ class VerifyReport:
     origin: str | None = None
     """Where the fault was first seen, and how far it was shrunk."""
     cases: int = 0
+    hard_cases: int = 0
+    """Those that were judged on top of `cases`."""
+    covered: Coverage = field(default_factory=Coverage, hash=False)
+    """The sizes and kinds of the cases that it passed."""
+    slow: tuple[str, ...] = ()
+    """The hard cases that it did not finish. They are no fault."""
     open_cases: int = 0
     skipped_lines: int = 0
     """Lines of output that were no attempt at an answer."""
@@ -71,7 +79,8 @@ class VerifyReport:
 
     def to_json(self) -> dict[str, Any]:
         others = [{name: getattr(other, name) for name in _FAULT_FIELDS} for other in self.others]
-        return {name: getattr(self, name) for name in _JSON_FIELDS} | {"others": others}
+        fields = {name: getattr(self, name) for name in _JSON_FIELDS}
+        return fields | {"covered": self.covered.to_json(), "others": others}
 
     def __bool__(self) -> bool:
         return self.passed is True
@@ -84,6 +93,7 @@ class VerifyReport:
         lines = [_headline(self), *self._rows()]
         for other in self.others:
             lines += [f"also: {other.fault}", *other._rows()]
+        lines += _labelled("slow", "\n".join(self.slow))
         return "\n".join([*lines, *_labelled("note", "\n".join(self.notes))])
 
     def _rows(self) -> Iterator[str]:
@@ -109,6 +119,7 @@ _FAULT_FIELDS = ("fault", "counterexample", "details", "expected", "stderr", "or
 _JSON_FIELDS = (
     "status", "passed", "fault", "counterexample", "details", "expected", "stderr", "origin",
     "cases", "open_cases", "skipped_lines", "seed", "faults", "causes", "notes", "command",
+    "hard_cases", "slow",
 )  # fmt: skip
 
 
@@ -122,6 +133,8 @@ def combined(earlier: VerifyReport, later: VerifyReport, *, each_kind: bool = Fa
         notes=tuple(dict.fromkeys(earlier.notes + later.notes)),
         status="interrupted" if later.status == "interrupted" else gravest.status,
         cases=earlier.cases + later.cases,
+        hard_cases=earlier.hard_cases + later.hard_cases,
+        covered=earlier.covered | later.covered,
         open_cases=earlier.open_cases + later.open_cases,
         skipped_lines=earlier.skipped_lines + later.skipped_lines,
         seed=earlier.seed,
@@ -130,6 +143,8 @@ def combined(earlier: VerifyReport, later: VerifyReport, *, each_kind: bool = Fa
 
 def _headline(report: VerifyReport) -> str:
     notes = [f"{report.cases:,} case{'' if report.cases == 1 else 's'}"]
+    if report.hard_cases:
+        notes.append(plural(report.hard_cases, "hard case"))
     if report.open_cases:
         notes.append(f"{report.open_cases:,} left open")
     if report.skipped_lines:
@@ -139,4 +154,6 @@ def _headline(report: VerifyReport) -> str:
     if report.status == "interrupted":
         notes.append("interrupted")
     word = {True: "passed", False: f"FAILED: {', '.join(report.faults)}", None: "open"}[report.passed]
-    return f"{word} ({', '.join(notes)})"
+    word += ", but slow on hard cases" if report.passed and report.slow else ""
+    covered = f": {report.covered}" if report.passed and report.covered.kinds else ""
+    return f"{word} ({', '.join(notes)}){covered}"

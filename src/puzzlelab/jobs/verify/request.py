@@ -35,6 +35,7 @@ class Request:
     only: Only | None = None
     keep_going: bool = False
     shrink: bool = True
+    hard: bool = True
     settings: Settings = field(default_factory=Settings)
 
     def __post_init__(self) -> None:
@@ -97,7 +98,7 @@ class Request:
         keys = [f"{key}={value}" for key, value in self.keys.items()]
         puzzles = [str(self.puzzle), *keys, *filter(None, [self.file])]
         settings = {"--only": self.only, "--random": self.random, "--seed": seed}
-        return self._command([*puzzles, *words], settings)
+        return self._command([*puzzles, *words, *([] if self.hard else ["--no-hard"])], settings)
 
     def replay_command(self, path: Path) -> str:
         """The command that tries the solver on a saved case."""

@@ -12,7 +12,7 @@ from typing import Any
 
 from puzzlelab.core.errors import BrokenRule
 from puzzlelab.core.printed import Line, says_nothing
-from puzzlelab.jobs.verify.counts import count_in_words, is_bare_count
+from puzzlelab.jobs.verify.counts import counts_in_words, is_bare_count
 from puzzlelab.jobs.verify.judge import judge
 from puzzlelab.jobs.verify.protocol import Verdict
 from puzzlelab.jobs.verify.reading import Printed, bare_answer, shows_the_puzzle, solution_in
@@ -113,8 +113,8 @@ class _Reader:
 def _form_of(text: str, reference: Reference) -> _Form:
     if is_bare_count(text, reference):
         return _Form.BARE
-    if words := count_in_words(text):
-        return _Form.VAGUE if words.is_vague else _Form.WORDS
+    if words := counts_in_words(text):
+        return _Form.VAGUE if words[0].is_vague else _Form.WORDS
     return _Form.NONE
 
 
