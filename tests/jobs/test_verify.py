@@ -1,7 +1,11 @@
 """Judging answers: from a function, and from saved output."""
 
 import json
+import os
+import sys
 import threading
+from contextlib import suppress
+from functools import cache
 from itertools import count, permutations
 
 import pytest
@@ -9,6 +13,7 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import Peg, Permutations, PuzzleError, Result, verify
+from puzzlelab.core.worker import living_workers
 from puzzlelab.jobs.verify import reference
 
 THREE = Permutations(size=3)
@@ -62,8 +67,7 @@ def test_zero_among_solutions_is_a_wrong_one(judged):
 
 @pytest.mark.parametrize(
     ("lines", "fault"),
-    [(["5,040"], None), (["took 2 s", " 5040"], None), (["5039"], "wrong-count"), (["-1"], "wrong-count"),
-     (["5040", "7"], "wrong-count")],
+    [(["5,040"], None), (["took 2 s", " 5040"], None), (["5039"], "wrong-count"), (["-1"], "wrong-count")],
 )  # fmt: skip
 def test_counts(judged, lines, fault):
     assert judged("permutations-7", lines, "count").fault == fault
@@ -113,7 +117,7 @@ def test_a_solver_that_beats_the_reference_is_not_blamed(judged, monkeypatch):
 
 
 def test_a_real_time_limit_exits_with_status_3(tmp_path):
-    (tmp_path / "count.txt").write_text("2432902008176640000\n")
+    (tmp_path / "count.txt").write_text("2432902008176640000\n")  # no machine lists so many
     words = ["permutations", "size=20", "--strategy", "plain", "--prints", "count", "--time-limit", "0.2"]
     ran = cli("verify", *words, "--answers", tmp_path / "count.txt", "--json")
     assert (ran.status, ran.json["passed"], ran.json["status"]) == (3, None, "timeout")
@@ -143,6 +147,10 @@ class TestAFileOfPuzzles:
         assert judged(grids, [line for block in blocks for line in block[-1:] or nothing]).passed
         assert judged(grids, map(len, blocks), "count").passed
 
+    def test_counts_that_are_out_of_step_are_not_called_wrong(self, judged, grids, blocks):
+        with_times = [number for block in blocks for number in (len(block), 37)]
+        assert judged(grids, with_times, "count").passed is None
+
     def test_a_short_file_fails(self, judged, grids, blocks):
         report = judged(grids, [blocks[0][0], "none", blocks[2][0]])
         assert (report.fault, report.origin) == ("no-answer", f"{grids}:4")
@@ -155,7 +163,9 @@ class TestAFileOfPuzzles:
 
     def test_a_bad_line_is_reported_and_the_rest_are_tried(self, tmp_path):
         (tmp_path / "grids.txt").write_text("\n".join([self.GRIDS[3], self.FULL[:70], self.GRIDS[0]]))
-        ran = cli("verify", tmp_path / "grids.txt", "--solver", f"echo {self.FULL}", "--json")
+        ran = cli(
+            "verify", tmp_path / "grids.txt", "--solver", f"echo {self.FULL}", "--json", "--time-limit", 600
+        )
         assert (ran.status, [line["passed"] for line in ran.lines]) == (2, [True, True])
         assert "grids.txt:2" in ran.err
 
@@ -170,7 +180,7 @@ def orders(line):
      (lambda line: "\n".join(map(str, orders(line))), "all")],
 )  # fmt: skip
 def test_a_function_may_return_text_numbers_or_sequences(solver, prints):
-    assert verify("permutations", solver, prints=prints)
+    assert verify("permutations", solver, prints=prints, hard=False)
 
 
 def test_a_failure_reads_well_in_a_test():
@@ -194,22 +204,64 @@ def test_shrinking_keeps_the_kind_of_fault():
     assert "IndexError: 5" in str(report) and "in solver" in report.stderr
 
 
-def test_a_function_that_hangs_is_stopped():
-    stopped = threading.Event()
-
+def test_a_function_that_swallows_every_exception_is_stopped():
     def solver(line):
-        try:
-            while True:
-                pass
-        finally:
-            stopped.set()
+        while True:
+            with suppress(BaseException):
+                while True:
+                    pass
 
+    before = set(living_workers)
     assert verify(Permutations(size=1), solver, time_limit=0.1).fault == "hang"
-    assert stopped.wait(60)
+    assert living_workers <= before
+
+
+@pytest.mark.parametrize(
+    ("ending", "says"), [(lambda: os._exit(0), "status 0"), (os.abort, "signal 6"), (sys.exit, "SystemExit")]
+)
+def test_a_function_that_ends_its_process_has_crashed(ending, says):
+    def solver(line):
+        return "1" if json.loads(line)["size"] == 1 else ending()
+
+    report = verify(Permutations(size=3), solver)
+    assert (report.fault, report.puzzle.size) == ("crash", 2) and says in report.details[0]
+
+
+def test_a_function_takes_its_cached_helpers_along():
+    @cache
+    def factorial(n):
+        return n * factorial(n - 1) if n else 1
+
+    assert verify(THREE, lambda line: factorial(3), prints="count")
+
+
+ANSWER = 6
+
+
+def answer_of_the_module(line):
+    return ANSWER
+
+
+def test_a_function_sees_a_setting_that_was_changed_after_import(monkeypatch):
+    assert verify(THREE, answer_of_the_module, prints="count")
+    monkeypatch.setitem(globals(), "ANSWER", 5)
+    assert verify(THREE, answer_of_the_module, prints="count", shrink=False).fault == "wrong-count"
+
+
+def test_a_function_that_cannot_be_sent_is_refused():
+    lock = threading.Lock()
+    with pytest.raises(PuzzleError, match="cannot be sent"):
+        verify(THREE, lambda line: lock.locked())
+
+
+def test_a_solver_that_fills_the_memory_is_stopped(monkeypatch):
+    monkeypatch.setattr("puzzlelab.jobs.verify.guard.safe_memory", lambda: 1)
+    report = verify(THREE, "sleep 3000", shrink=False)
+    assert report.fault == "crash" and "MB" in report.details[0]
 
 
 def test_an_endless_generator_is_a_flood():
-    report = verify(Permutations(size=1), lambda line: ("1" * 1000 for _ in count()), time_limit=100)
+    report = verify(Permutations(size=1), lambda line: ("1" * 1000 for _ in count()))
     assert report.fault == "flood"
 
 

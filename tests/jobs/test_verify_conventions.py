@@ -7,10 +7,10 @@ import pytest
 from helpers import cli
 from sudoku_files import INKALA, SOLVED
 
-from puzzlelab import Cover, Pack, Permutations, PuzzleError, Sudoku, solve, verify
+from puzzlelab import Cover, Pack, Peg, Permutations, PuzzleError, Sudoku, solve, verify
 
 SMALL = Sudoku("12.4341221434.21")
-FOUR = {"keys": {"box": "2x2"}, "seed": 1, "random": 20, "strategy": "plain"}
+FOUR = {"keys": {"box": "2x2"}, "seed": 1, "random": 20, "strategy": "plain", "hard": False}
 SOLVER = """
 import sys
 def fill(grid):
@@ -47,9 +47,10 @@ def program(tmp_path):
         (Cover(options="A X; A", secondary="X"), {"dlx": True}, "A | X\nA X\nA"),
     ],
 )
-def test_layouts(puzzle, options, text):
-    lines = []
-    assert verify(puzzle, lines.append, shrink=False, **options).counterexample == lines[0] == text
+def test_layouts(tmp_path, puzzle, options, text):
+    seen = tmp_path / "seen"
+    report = verify(puzzle, lambda line: seen.write_text(line) and None, shrink=False, **options)
+    assert report.counterexample == seen.read_text() == text
 
 
 @pytest.mark.parametrize(
@@ -80,7 +81,7 @@ def test_the_command_line_that_works_is_printed(program):
     solver = program(
         "print(next(fill(''.join(open(sys.argv[1]).read().split()[i] for i in range(4))), 0)); sys.exit(1)"
     )
-    first = cli("verify", "sudoku", "box=2x2", "--solver", solver, "--random", 8, "--json")
+    first = cli("verify", "sudoku", "box=2x2", "--solver", solver, "--random", 8, "--no-hard", "--json")
     words = shlex.split(first.json["command"])
     assert first.status == 1 and words[words.index("--solver") + 1].endswith(" {file}")
     assert {"--rows", "--blank", "--any-status"} < set(words)
@@ -172,6 +173,30 @@ def test_a_count_may_be_on_standard_error():
     assert verify(Permutations(3), "sh -c 'echo Altogether 6 solutions >&2'", prints="count")
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [["6", "7"], ["7", "6"], ["17 ways, 6 solutions"], ["6 solutions", "Result: 0"], ["3", "6 solutions"],
+     ["6 solutions", "17 solutions in the cache"], ["orders 6"], ["3 6"], ["6 153"]],
+)  # fmt: skip
+def test_numbers_that_could_each_be_the_count_leave_the_case_open(lines):
+    report = verify(Permutations(3), lambda _: lines, prints="count")
+    assert report.passed is None and "ambiguous" in report.details[0]
+
+
+def test_a_number_that_cannot_be_read_does_not_pass_for_zero():
+    assert verify(Peg(board="#o#"), lambda _: "games 5", prints="count").passed is None
+
+
+@pytest.mark.parametrize("form", ["{}", "{} solutions", "count = {}", "Solutions: {}", "n=7 {} solutions"])
+@pytest.mark.parametrize("space", [" ", "\N{NARROW NO-BREAK SPACE}", "'"])
+def test_a_count_may_have_its_thousands_apart(form, space):
+    def judged(figure):
+        return verify(Permutations(7), lambda _: form.format(figure), prints="count", shrink=False)
+
+    assert judged(f"5{space}040")
+    assert judged(f"5{space}041").fault == "wrong-count"
+
+
 # Packings in letters
 
 TWO = Pack(board="2x4", pieces="V3,P")
@@ -211,6 +236,16 @@ def test_a_packing_in_letters(puzzle, text, fault):
     assert verify(puzzle, lambda line: text, shrink=False).fault == fault
 
 
+@pytest.mark.parametrize(
+    ("puzzle", "lines", "prints"),
+    [(Pack(board="2x4", pieces="O4:2"), ["AAAA", "AAAA"], "one"),
+     (Pack(board="2x2", pieces="I2:0-2", gaps=True, most=True), ["00", "11"], "one")],
+)  # fmt: skip
+def test_letters_with_two_readings_leave_the_case_open(puzzle, lines, prints):
+    report = verify(puzzle, lambda _: "\n".join(lines), prints=prints)
+    assert report.passed is None and "ambiguous" in report.details[0]
+
+
 def test_saved_letters_go_to_their_boards(tmp_path):
     (tmp_path / "in.jsonl").write_text("".join(f"{each.to_line()}\n" for each in (TWO, RING, TWO)))
     (tmp_path / "out").write_text("AABB\nABBB\n\nIII\nU U\nUUU\n\nBBAA\nBBBA\n")
@@ -226,7 +261,9 @@ def test_options_numbered_from_zero_can_be_declared():
 @pytest.mark.parametrize(
     "lines",
     [["total 6"], ["N = 3 solutions = 6"], ["6 solutions", "Total: 12 ms"], ['{"n": 3, "count": 6}'],
-     ["Answer: 6"], ["6 solutions", "Result: 0"], ["The number of ways for n=3 is: 6"], ["6通り"],
+     ["Answer: 6"], ["tried 17 ways, found 6 solutions"], ["17 ways tried, 6 solutions"],
+     ["tried 17 ways, found 6"], ["found 2 solutions", "found 6 solutions"], ["4 solutions so far", "6"],
+     ["The number of ways for n=3 is: 6"], ["6通り"],
      ["6 solutions: 1 2 3, ..."]],
 )  # fmt: skip
 def test_a_count_is_told_from_the_numbers_around_it(lines):

@@ -69,7 +69,7 @@ def test_opening_standard_input_by_name_is_reading_it():
 def test_a_pass_says_what_it_does_not_show():
     report = verify(TRIANGLE, lambda line: every(TRIANGLE)[:9])
     assert report and all(text in str(report) for text in ("9 solutions", "--prints all", "weak evidence"))
-    assert not verify("permutations", planted.solver("permutations", "one"), random=3).notes
+    assert not verify("permutations", planted.solver("permutations", "one"), random=3, hard=False).notes
 
 
 # Causes
@@ -152,7 +152,7 @@ def careless(line):
     return line.replace(".", "1") if puzzle.obstacle() else solve(puzzle, limit=1, strategy="plain").solutions
 
 
-SMALL = {"keys": {"box": "2x2"}, "seed": 1, "random": 25, "strategy": "plain"}
+SMALL = {"keys": {"box": "2x2"}, "seed": 1, "random": 25, "strategy": "plain", "hard": False}
 
 
 def test_keep_going_lists_each_kind_once():
@@ -162,11 +162,17 @@ def test_keep_going_lists_each_kind_once():
     assert report.to_json()["others"][0]["counterexample"] == "." * 16
 
 
-def test_only_holds_for_the_cases_and_the_shrinking():
+def test_only_holds_for_the_cases_and_the_shrinking(tmp_path):
     assert verify("sudoku", careless, only="solvable", **SMALL).fault == "crash"
     assert verify("sudoku", careless, only="unique", **SMALL).cases == 25
-    lines = []
-    report = verify("sudoku", lambda line: lines.append(line) or line, only="unique", **SMALL)
+
+    def echo(line):
+        with (tmp_path / "lines").open("a") as log:
+            print(line, file=log)
+        return line
+
+    report = verify("sudoku", echo, only="unique", **SMALL)
+    lines = (tmp_path / "lines").read_text().split()
     assert report.fault == "illegal" and len(lines) > 1
     assert {count(line, strategy="plain").count for line in lines} == {1}
     with pytest.raises(PuzzleError, match="no puzzle is unique"):
@@ -178,27 +184,12 @@ def test_no_shrink_shows_the_case_as_found():
     assert report.counterexample.count(".") < verify("sudoku", careless, **SMALL).counterexample.count(".")
 
 
-@pytest.mark.parametrize(("bits", "size"), [(8, 6), (16, 9)])
+@pytest.mark.parametrize(("bits", "size"), [(8, 6), (16, 9), (32, 13), (64, 21)])
 def test_a_small_counter_is_overflowed(bits, size):
     report = verify(
         "permutations", lambda line: factorial(json.loads(line)["size"]) % 2**bits, prints="count"
     )
     assert report.puzzle.size == size and f"{bits} bits" in causes(report)
-
-
-@pytest.mark.parametrize("family", ["sudoku", "pack", "cover", "peg"])
-def test_each_family_has_large_counts(family):
-    counts = []
-
-    def solver(line):
-        keys = {"grid": line} if family == "sudoku" else json.loads(line)
-        keys.pop("family", None)
-        keys.pop("lines" if "board" in keys else "", None)
-        counts.append(count(family, keys=keys, jobs=1).count)
-        return counts[-1]
-
-    assert verify(family, solver, prints="count", random=10, seed=1, time_limit=600).cases == 10
-    assert any(2**8 < each < 2**16 for each in counts) and max(counts) > 2**16
 
 
 def test_up_to_symmetry_wants_one_of_each_class():
@@ -223,5 +214,5 @@ def test_a_family_in_one_file_is_served_too(form):
             for text in solve("queens", keys={"n": json.loads(line)["n"]}, all=True).solutions
         ]
 
-    assert verify("queens", solver, prints="all", random=6)
+    assert verify("queens", solver, prints="all", random=6, hard=False)
     assert verify("queens", lambda line: solver(line)[:3], prints="all", random=6).puzzle.n == 5

@@ -13,13 +13,13 @@ PLANTED = [(family, *pair) for family in FAMILY_NAMES for pair in planted.faults
 @pytest.mark.parametrize("family", FAMILY_NAMES)
 def test_a_right_solver_passes(family, prints):
     solver = planted.solver(family, prints)
-    puzzlelab.verify(family, solver, prints=prints, random=20, seed=1, time_limit=100).assert_passed()
+    puzzlelab.verify(family, solver, prints=prints, random=20, seed=1, hard=False).assert_passed()
 
 
 @pytest.mark.parametrize(("family", "fault", "prints"), PLANTED)
 def test_a_planted_fault_is_caught_and_replays(family, fault, prints):
     solver = planted.solver(family, prints, fault)
-    report = puzzlelab.verify(family, solver, prints=prints, seed=1)
+    report = puzzlelab.verify(family, solver, prints=prints, seed=1, hard=False)
     assert report.passed is False
     assert puzzlelab.verify(report.puzzle, planted.solver(family, prints), prints=prints)
 
@@ -33,7 +33,7 @@ def test_a_fault_with_clashing_clues_comes_down_to_two_clues():
 
 
 def test_a_key_brings_in_a_variant_that_the_usual_cases_leave_out():
-    options = {"keys": {"most": True, "board": "2x4"}, "random": 30, "seed": 1}
+    options = {"keys": {"most": True, "board": "2x4"}, "random": 30, "seed": 1, "hard": False}
     assert puzzlelab.verify("pack", planted.solver("pack", "one"), **options)
     assert (
         puzzlelab.verify("pack", planted.solver("pack", "one", "ignores most"), **options).fault
@@ -43,8 +43,8 @@ def test_a_key_brings_in_a_variant_that_the_usual_cases_leave_out():
 
 def test_the_same_seed_gives_the_same_run():
     solver = planted.solver("peg", "count", "never returns to a position")
-    first = puzzlelab.verify("peg", solver, prints="count")
-    assert first == puzzlelab.verify("peg", solver, prints="count", seed=first.seed)
+    first = puzzlelab.verify("peg", solver, prints="count", hard=False)
+    assert first == puzzlelab.verify("peg", solver, prints="count", seed=first.seed, hard=False)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +57,5 @@ def test_keys_that_make_a_whole_puzzle_ask_for_that_one(family, keys):
 
 
 def test_keys_that_make_no_whole_puzzle_narrow_the_cases_and_the_shrinking():
-    lines = []
-    report = puzzlelab.verify("sudoku", lines.append, keys={"box": "2x3"}, seed=1)
-    assert (report.fault, report.seed) == ("no-answer", 1)
-    assert {len(line) for line in lines} == {36}
+    report = puzzlelab.verify("sudoku", lambda line: None, keys={"box": "2x3"}, seed=1)
+    assert (report.fault, report.seed, len(report.counterexample)) == ("no-answer", 1, 36)

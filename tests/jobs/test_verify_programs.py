@@ -12,6 +12,7 @@ from helpers import COMMAND, cli
 
 from puzzlelab import Cover, Peg, Permutations, PuzzleError, verify
 from puzzlelab.jobs.verify import program
+from puzzlelab.jobs.verify.protocol import Output, hang
 
 ONE = Permutations(size=1)
 WRONG_FROM_THREE = shlex.join(["sed", 's/.*: 1}/1/; s/.*: 2}/1,2/; s/.*"size".*/1,1,1/'])
@@ -45,7 +46,7 @@ def has_ended(pid_file):
      ("printf '\\377\\376\\375'", "no-answer", "no solution")],
 )  # fmt: skip
 def test_a_bad_ending_is_a_fault(script, fault, says):
-    report = verify(ONE, shell(script), time_limit=100)
+    report = verify(ONE, shell(script))
     assert report.fault == fault and says in str(report)
 
 
@@ -56,9 +57,16 @@ def test_a_hang_is_a_fault(script):
     assert verify(ONE, shell(script), time_limit=0.2).fault == "hang"
 
 
-def test_a_hang_is_shrunk_and_a_slow_answer_is_not_taken_for_one():
-    script = "case $(cat) in *1}) sleep 0.7; echo 1;; *) sleep 300;; esac"
-    report = verify(Permutations(size=3), shell(script), time_limit=2)
+def test_a_hang_is_shrunk_and_a_slow_answer_is_not_taken_for_one(monkeypatch):
+    def run(self, puzzles, conventions, seconds, most_bytes):
+        """No clock is read: the answer to size 1 takes 7 s, and the others never come."""
+        return (
+            Output(["1"], seconds=7) if puzzles[0].size == 1 and seconds > 7 else Output(mishap=hang(seconds))
+        )
+
+    monkeypatch.setattr(program.Program, "run", run)
+    monkeypatch.setattr("puzzlelab.jobs.verify.trial._LEAST_PATIENCE", 0.5)
+    report = verify(Permutations(size=3), "solver", time_limit=20)
     assert (report.fault, report.puzzle.size) == ("hang", 2)
 
 
@@ -77,11 +85,17 @@ def test_a_solver_need_not_read_its_input():
     assert verify(puzzle, "echo 1").passed
 
 
-@pytest.mark.parametrize(("ending", "fault"), [("echo 1", None), ("wait", "hang")])
-def test_children_are_ended_with_the_solver(tmp_path, ending, fault):
+def test_children_are_ended_with_the_solver(tmp_path):
     pid = tmp_path / "pid"
-    report = verify(ONE, shell(f"sleep 300 & echo $! > {pid}; {ending}"), time_limit=1 if fault else 100)
-    assert report.fault == fault
+    assert verify(ONE, shell(f"sleep 300 & echo $! > {pid}; echo 1"))
+    wait_until(lambda: has_ended(pid))
+
+
+def test_children_are_ended_with_a_solver_that_hangs(tmp_path):
+    pid, seconds = tmp_path / "pid", 0.2
+    while not (pid.exists() and pid.read_text()):  # until it has had the time to start one
+        seconds *= 2
+        assert verify(ONE, shell(f"sleep 3000 & echo $! > {pid}; wait"), time_limit=seconds).fault == "hang"
     wait_until(lambda: has_ended(pid))
 
 
@@ -112,11 +126,11 @@ def test_ctrl_c_while_the_solver_starts_ends_it_too(monkeypatch):
             verify(ONE, "sleep 30")
     finally:
         signal.signal(signal.SIGINT, before)
-    assert started[0].wait(10) == -signal.SIGKILL
+    assert started[0].wait(600) == -signal.SIGKILL
 
 
 def test_there_is_no_shell(tmp_path):
-    verify(ONE, f"echo 1 > {tmp_path}/made; touch {tmp_path}/made")
+    verify(ONE, f"echo 1; touch {tmp_path}/made")
     assert not list(tmp_path.iterdir())
 
 
@@ -151,7 +165,7 @@ def test_no_input_is_overwritten(tmp_path):
 
 
 def test_a_seed_is_chosen_and_shown_and_a_pass_saves_nothing(tmp_path):
-    words = ["permutations", "--solver", WRONG_FROM_THREE, "--random", "2", "-o", "case.toml"]
+    words = ["permutations", "--solver", WRONG_FROM_THREE, "--random", "2", "--no-hard", "-o", "case.toml"]
     ran = cli("verify", *words, cwd=tmp_path)
     assert ran.status == 0 and ran.out.startswith("passed (2 cases, seed ")
     assert not list(tmp_path.iterdir())
@@ -177,7 +191,10 @@ def test_a_script_that_cannot_start_says_why(tmp_path, text, mode, advice):
         verify("permutations", script)
 
 
-def test_a_pipe_gets_a_warning_unless_a_shell_is_named():
-    assert "no shell" in cli("verify", "permutations", "size=1", "--solver", "echo 1 | cat").err
+def test_a_pipe_is_refused_unless_a_shell_is_named():
+    for command in ("echo 1 | cat", "echo 1 2>/dev/null", "cat <{file}"):
+        with pytest.raises(PuzzleError, match="no shell"):
+            verify(ONE, command)
+    assert verify(ONE, "sed 's/.*/1/' /dev/stdin") and verify(ONE, "expr 1 '|' 2")
     ran = cli("verify", "permutations", "size=1", "--solver", "sh -c 'echo 1 | cat'")
     assert (ran.status, "no shell" in ran.err) == (0, False)

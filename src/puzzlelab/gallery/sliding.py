@@ -222,7 +222,9 @@ def cases(random: Random) -> Iterator[Sliding]:
 
 
 def hard_cases(random: Random, prints: str) -> Iterator[Sliding]:
-    """Shuffled tiles need some 22 moves, or cannot be solved. The last start needs the most, 31."""
-    for _ in range(6):
-        yield Sliding(start=tuple(random.sample(range(9), 9)))
+    """A shuffle, or else its twin with two tiles swapped, needs some 22 moves. The last start needs 31."""
+    for _ in range(3):
+        tiles = random.sample(range(9), 9)
+        yield Sliding(start=tuple(tiles))
+        yield Sliding(start=tuple({1: 2, 2: 1}.get(tile, tile) for tile in tiles))
     yield Sliding(start=(6, 4, 7, 8, 5, 0, 3, 2, 1))

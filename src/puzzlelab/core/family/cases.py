@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 class Cases(Generic[P]):
     """Generated puzzles, for `verify` and `check`."""
 
+    hard_count_engine: str = "auto"
+    """The engine that counts the hard cases, if `auto` would go through their solutions one by one."""
+
     def for_solvers(self, random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> Iterator[P]:
         """Endless small puzzles that have these keys, of the kinds that break solvers, the simplest first."""
         raise Unsupported("this family generates no cases")

@@ -92,7 +92,7 @@ def hard_cases(random: Random, prints: str) -> dict[str, Iterable[Pack]]:
     kinds = {
         "large boards": strips,
         "many solutions": squares + dominoes if prints != "one" else [],
-        "deep search": [("5x6", "F,I,L,P,U,T"), ("8x5", "F,L,N,P,U,V,Y,Z"), *narrow],
+        "deep search": [("5x6", "F,I,L,P,U,Y"), ("8x5", "F,L,N,P,U,V,Y,Z"), *narrow],
     }
     return {
         kind: [Pack(board=board, pieces=pieces) for board, pieces in rungs] for kind, rungs in kinds.items()

@@ -11,6 +11,8 @@ from puzzlelab.families.permutations.rules import Order, Permutations
 
 
 class PermutationsCases(Cases[Permutations]):
+    hard_count_engine = "sweep"
+
     def for_solvers(
         self, random: Random, keys: Mapping[str, Any], *, few_solutions: bool
     ) -> Iterator[Permutations]:
@@ -24,7 +26,7 @@ class PermutationsCases(Cases[Permutations]):
         self, random: Random, keys: Mapping[str, Any], prints: str
     ) -> Mapping[str, Iterable[Permutations]]:
         # 13! passes 2^32, and 21! passes 2^64.
-        sizes = (10, 11, 17, 33, 70, 130, 300) if prints == "one" else (6, 7, 8, 9, 10, 11, 13, 19, 21)
+        sizes = (10, 11, 17, 33, 70, 100) if prints == "one" else (6, 7, 8, 9, 10, 11, 13, 19, 21)
         return {"long rows": (Permutations(size=size) for size in sizes)}
 
     def simpler(self, puzzle: Permutations) -> Iterator[Permutations]:

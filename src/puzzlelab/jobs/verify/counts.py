@@ -132,7 +132,8 @@ def count_in(reference: Reference, lines: Iterable[Line], verdict: Verdict) -> L
     values = list(dict.fromkeys(each.value for _, each in stated))
     if len(values) > 1 and not _is_a_tally([each for _, each in stated]):
         shown = [f"{value:,}" for value in values[:_MOST_SHOWN]] + ["..."] * (len(values) > _MOST_SHOWN)
-        verdict.doubt = _unclear(f"its count could be {' or '.join(shown)}")
+        verdict.other_reading = f"its count could be {' or '.join(shown)}"
+        verdict.doubt = _unclear(verdict.other_reading)
     elif last.value != reference.result.count and reference.result.count in _parts(last.figure):
         verdict.doubt = _unclear(f"{excerpt(last.figure)} could be one number or several")
     return None if verdict.doubt else (number, last.figure)

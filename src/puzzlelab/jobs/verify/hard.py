@@ -5,7 +5,7 @@ run of ever harder puzzles of one kind. A wrong answer on it is a fault, and a s
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from random import Random
 from typing import Any
 
@@ -45,6 +45,8 @@ class HardCases:
         ladders = family.cases.hard(random, self.keys, self.trial.conventions.prints)
         if not ladders:
             ladders, settings = _raised_keys(tried, self.keys), within_seconds(settings, _SECONDS_FOR_A_GUESS)
+        if settings.is_auto and self.trial.conventions.prints == "count":
+            settings = replace(settings, engine=family.cases.hard_count_engine)
         most = _MOST_LISTED if self.trial.conventions.prints == "all" else None
         keys, seen = keys_held(tried[0], self.keys), {puzzle.to_line() for puzzle in tried}
         ordinary = len(seen)

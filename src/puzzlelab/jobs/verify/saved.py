@@ -22,6 +22,7 @@ Case = tuple[str, Reference]
 """A puzzle's place in its file, and its right answer."""
 
 _ILLEGAL = object()
+_TOO_MANY_COUNTS = "the output is ambiguous: it has more counts than there are puzzles"
 _SAMPLE_LINES = 1000
 
 
@@ -36,8 +37,17 @@ class _Form(IntEnum):
 
 def judge_saved(cases: Iterable[Case], lines: Iterable[str]) -> Iterator[tuple[Case, Verdict]]:
     reader = _Reader(iter(cases), lines)
+    held: list[tuple[Case, Verdict]] = []
     while case := reader.next_case():
-        yield case, judge(case[1], reader.lines_for(case[1]))
+        verdict = judge(case[1], reader.lines_for(case[1]))
+        # A count does not show whose it is. One that seems wrong waits until we know that none is left over.
+        if held or verdict.fault == "wrong-count":
+            held.append((case, verdict))
+        else:
+            yield case, verdict
+    is_out_of_step = bool(held and held[-1][1].other_reading)
+    for case, verdict in held:
+        yield case, Verdict(doubt=_TOO_MANY_COUNTS, has_answer=True) if is_out_of_step else verdict
 
 
 class _Reader:

@@ -87,7 +87,7 @@ def _minimal(workshops: Iterable[Workshop]) -> Iterator[Sudoku]:
 def _emptying(workshop: Workshop) -> Iterator[Sudoku]:
     """Blanks spread from the last cell, so that even a solver with no deduction meets few dead ends."""
     size = workshop.frame.size
-    blank_rows = (3, 4, 5) if size <= 6 else (3, 4, 4.5, 4.8, 5, 5.2) if size <= 9 else (2, 2.5, 3)
+    blank_rows = (3, 4, 5) if size <= 6 else (3, 4, 4.5, 4.8, 5) if size <= 9 else (2, 2.5, 3)
     if solution := workshop.new_solution():
         for rows in blank_rows:
             blanks = min(round(rows * size), len(solution))
