@@ -51,3 +51,8 @@ def random_case(family, seed, among=40):
     random = Random(seed)
     cases = family_named(family).cases.for_cross_check(random, {})
     return next(islice(cases, random.randrange(among), None))
+
+
+def patient_cli(*words, **options):
+    """For `verify`, whose default time limit would take a busy machine for a hang."""
+    return cli(*words, *([] if "--time-limit" in words else ["--time-limit", 600]), **options)

@@ -4,7 +4,7 @@ import shlex
 import sys
 
 import pytest
-from helpers import cli
+from helpers import patient_cli
 from sudoku_files import INKALA, SOLVED
 
 from puzzlelab import Cover, Pack, Peg, Permutations, PuzzleError, Sudoku, solve, verify
@@ -81,11 +81,11 @@ def test_the_command_line_that_works_is_printed(program):
     solver = program(
         "print(next(fill(''.join(open(sys.argv[1]).read().split()[i] for i in range(4))), 0)); sys.exit(1)"
     )
-    first = cli("verify", "sudoku", "box=2x2", "--solver", solver, "--random", 8, "--no-hard", "--json")
-    words = shlex.split(first.json["command"])
-    assert first.status == 1 and words[words.index("--solver") + 1].endswith(" {file}")
+    first = verify("sudoku", solver, **FOUR | {"random": 8})
+    words = shlex.split(first.command)
+    assert first.passed is False and words[words.index("--solver") + 1].endswith(" {file}")
     assert {"--rows", "--blank", "--any-status"} < set(words)
-    assert cli(*words[1:]).status == 0
+    assert patient_cli(*words[1:]).status == 0
 
 
 def test_the_command_line_that_works_has_the_status_for_no_solution(program):
@@ -138,12 +138,12 @@ def test_a_fault_that_needs_the_puzzles_before_it_is_saved_with_them(program, tm
         "-o",
         "case.toml",
     ]
-    ran = cli("verify", *words, cwd=tmp_path)
+    ran = patient_cli("verify", *words, cwd=tmp_path)
     assert ran.status == 1 and "passes this puzzle alone" in ran.out
     replay = shlex.split(ran.out.partition("to replay it: puzzlelab")[2])
-    assert cli(*replay, cwd=tmp_path).status == 1
+    assert patient_cli(*replay, cwd=tmp_path).status == 1
     program("for line in lines: print(next(fill(line), 0))")
-    assert cli(*replay, cwd=tmp_path).status == 0
+    assert patient_cli(*replay, cwd=tmp_path).status == 0
 
 
 # Counts in words

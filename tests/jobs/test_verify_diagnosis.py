@@ -5,7 +5,7 @@ import shlex
 from math import factorial
 
 import pytest
-from helpers import cli
+from helpers import patient_cli
 from jobs import planted
 from sudoku_files import INKALA, SOLVED
 
@@ -37,7 +37,7 @@ def test_a_program_that_ignores_its_input_keeps_its_puzzle(tmp_path, prints, end
     games = every(TRIANGLE)
     slipped = printing(tmp_path / "games", [*games[1:], games[0].replace("(6,1", "(7,1", 1)], ending)
     words = ["peg", "board=triangle:4", "empty=1", "--solver", slipped, "--prints", prints, "-o", "case.toml"]
-    ran = cli("verify", *words, "--json", cwd=tmp_path)
+    ran = patient_cli("verify", *words, "--json", cwd=tmp_path)
     assert (ran.status, ran.json["counterexample"]) == (1, TRIANGLE.to_line())
     assert "jump 1, 7 to 1" in ran.json["details"][0] and "7 to 1" in ran.json["causes"][0]
     assert verify(tmp_path / "case.toml", printing(tmp_path / "games", games), prints=prints)
@@ -55,7 +55,7 @@ def test_a_function_that_ignores_its_input_keeps_its_puzzle():
 
 def test_a_case_that_it_was_never_meant_for_is_not_saved(tmp_path):
     solver = printing(tmp_path / "games", every(TRIANGLE))
-    ran = cli("verify", "peg", "--solver", solver, "-o", "case.toml", cwd=tmp_path)
+    ran = patient_cli("verify", "peg", "--solver", solver, "-o", "case.toml", cwd=tmp_path)
     assert ran.status == 1 and "ignores its input" in ran.out
     assert ran.out.count("illegal: line") == 1
     assert not (tmp_path / "case.toml").exists()

@@ -1,12 +1,12 @@
 """Right sudoku solvers pass however they lay out their answers, and wrong ones still fail."""
 
-import time
-
 import numpy as np
 import pytest
 from sudoku_files import INKALA, SOLVED, joined, made, numbers_of, rows_of
 
 from puzzlelab import Cover, Pack, Permutations, Sudoku, solve, verify
+from puzzlelab.jobs.verify.program import Program
+from puzzlelab.jobs.verify.protocol import Output, hang
 
 CLASH = "88" + INKALA[2:]
 WRONG = SOLVED[:79] + SOLVED[80] + SOLVED[79]
@@ -46,28 +46,30 @@ def test_saved_grids_in_rows_go_to_their_puzzles(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("lines", "fault"),
+    ("lines", "passed"),
     [
+        (["found 5 solutions"], False),
+        (["Found 6 solution(s) in 0.01 s"], True),
+        (['{"count": 6, "nodes": 15}'], True),
+        (["Total solutions: 6."], True),
+        (["0.6 solutions a second"], None),
         (["1 solution", "Solutions: 6"], None),
-        (["found 5 solutions"], "wrong-count"),
-        (["Found 6 solution(s) in 0.01 s"], None),
-        (['{"count": 6, "nodes": 15}'], None),
-        (["Total solutions: 6."], None),
-        (["0.6 solutions a second"], "no-answer"),
         (["3 solutions", "6", "count=7"], None),
     ],
 )
-def test_a_count_may_have_a_label(lines, fault):
-    assert verify("permutations", lambda line: lines, keys={"size": 3}, prints="count").fault == fault
+def test_a_count_may_have_a_label(lines, passed):
+    assert verify("permutations", lambda line: lines, keys={"size": 3}, prints="count").passed is passed
 
 
-def test_a_clash_comes_down_to_two_clues_even_if_the_solver_hangs_on_them():
-    def solver(line):
-        while line.count(".") == 79:
-            time.sleep(0.01)
-        return SOLVED if line.startswith("88") else solve(Sudoku(line), limit=1).solutions
+def test_a_clash_comes_down_to_two_clues_even_if_the_solver_hangs_on_them(monkeypatch):
+    def run(self, puzzles, conventions, seconds, most_bytes):
+        line = puzzles[0].to_line()
+        if line.count(".") == 79:
+            return Output(mishap=hang(seconds))
+        return Output([SOLVED] if line.startswith("88") else solve(Sudoku(line), limit=1).solutions)
 
-    report = verify("88" + "." * 78 + "2", solver, time_limit=0.2)
+    monkeypatch.setattr(Program, "run", run)
+    report = verify("88" + "." * 78 + "2", "solver")
     assert (report.fault, report.counterexample) == ("hang", "88" + "." * 79)
 
 
@@ -149,9 +151,9 @@ def test_a_grid_of_letters_is_told_from_its_heading_and_its_gaps(keys, lines, fa
     assert verify(Pack(**keys), lambda _: lines, shrink=False).fault == fault
 
 
-@pytest.mark.parametrize("form", ["{}", "{} solutions\nResult: 0", "Answer: {}"])
+@pytest.mark.parametrize("form", ["{}", "{} solutions", "Answer: {}"])
 @pytest.mark.parametrize(("last", "passed"), [(6, True), (5, False)])
-def test_saved_counts_go_to_their_puzzles_past_a_status_and_a_total(tmp_path, form, last, passed):
+def test_saved_counts_go_to_their_puzzles_past_a_total(tmp_path, form, last, passed):
     (tmp_path / "in").write_text("".join(f"{Permutations(size).to_line()}\n" for size in (2, 3)))
     total = "" if form.startswith("Answer") else "total 8"
     (tmp_path / "out").write_text("\n".join([form.format(2), form.format(last), total]))

@@ -112,19 +112,24 @@ def _best_reading(readings: Sequence[Sequence[Reference]], output: Output) -> li
         if is_a_list and any(verdict.legal > 1 for verdict in verdicts):
             continue
         judged = list(zip(references, verdicts, strict=True))
-        if all((each.has_answer or each.denial) and not each.fault for each in verdicts):
+        if all((each.has_answer or each.denial) and not _is_unfit(each) for each in verdicts):
             return judged
         candidates.append(judged)
 
     # Where there is no solution, a reading that sees no answer would pass one that is illegal.
     illegal = {at for judged in candidates for at, (_, each) in enumerate(judged) if each.totals["illegal"]}
 
-    def nonsense(judged: Sequence[tuple[Reference, Verdict]]) -> tuple[int, int]:
+    def nonsense(judged: Sequence[tuple[Reference, Verdict]]) -> tuple[int, int, int]:
         silent = {at for at, (_, each) in enumerate(judged) if not each.has_answer}
-        faulty = {at for at, (_, each) in enumerate(judged) if each.fault}
-        return len(faulty | (silent & illegal)), len(silent)
+        faulty = {at for at, (_, each) in enumerate(judged) if _is_unfit(each)}
+        return len(faulty | (silent & illegal)), len(silent), -sum(each.legal for _, each in judged)
 
     return min(candidates, key=nonsense)
+
+
+def _is_unfit(verdict: Verdict) -> bool:
+    """Whether the output is wrong or ambiguous under this reading."""
+    return bool(verdict.fault or (verdict.doubt and verdict.other_reading))
 
 
 def _lists_wrong_solutions(reference: Reference, output: Output) -> bool:

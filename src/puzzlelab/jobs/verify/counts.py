@@ -94,15 +94,15 @@ def counts_in_words(text: str) -> list[Stated]:
     if not _INEXACT.search(text):
         text = _NUMERAL.sub(lambda word: str(_NUMERALS.index(word[1].lower().replace("zero", "no"))), text)
         stated += [Stated("1", text)] if _UNIQUE.search(text) else []
-    ends = set()
+    read_to = 0
     matches = (match for phrase in _PHRASES for match in phrase.finditer(text))
     for match in sorted(
         matches, key=lambda each: (each.start("count"), not each.groupdict().get("distinct"))
     ):
         start, end = match.span("count")
         is_effort = _EFFORT_BEFORE.search(text, 0, match.start()) or _EFFORT_AFTER.match(text, match.end())
-        if not is_effort and end not in ends:
-            ends.add(end)
+        if not is_effort and match.start() >= read_to:
+            read_to = match.end()
             wording = f"{text[:start]}#{text[end:]}"
             stated.append(Stated(match["count"], wording, bool(match.groupdict().get("distinct"))))
     return stated

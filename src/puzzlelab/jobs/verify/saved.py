@@ -61,9 +61,11 @@ class _Reader:
         return self._ahead.popleft() if self._look_ahead(0) else None
 
     def lines_for(self, reference: Reference) -> Iterator[Line]:
-        # The last puzzle takes all that is left, but after counts in words that may be the run's total.
-        if not self._look_ahead(0) and self._count_form in (None, _Form.BARE):
+        # The last puzzle takes all that is left, but not what may be the total of a run of counts.
+        if not self._look_ahead(0) and self._count_form is None:
             return self._printed.rest(reference)
+        if not self._look_ahead(0) and self._count_form == _Form.BARE:
+            return (line for line in self._printed.rest(reference) if "total" not in line[1].lower())
         return self._one_count(reference) if reference.prints == "count" else self._solutions(reference)
 
     def _one_count(self, reference: Reference) -> Iterator[Line]:

@@ -88,7 +88,7 @@ class Shrinker:
         original, first = failure
         # A simpler puzzle, such as one with a clue less, may have far more solutions.
         most = None if original.prints == "one" else max(_FEW_SOLUTIONS, original.total.found)
-        settings = within_seconds(self.trial.settings, _REFERENCE_SECONDS)
+        settings = within_seconds(original.settings, _REFERENCE_SECONDS)
 
         def fails(simpler: Puzzle[Any], current: Puzzle[Any]) -> Failure | None:
             if not self._is_fair(simpler, current):
