@@ -17,7 +17,11 @@ FOR_FILES_OF_PUZZLES = {"solve": {"output", "checkpoint", "cluster"}, "verify": 
 def test_each_option_is_an_argument(verb):
     options = typer.main.get_command(build_app()).commands[verb].params
     flags = {
-        max(o.opts, key=len).lstrip("-").removeprefix("no-").replace("-", "_")
+        max(o.opts, key=len)
+        .lstrip("-")
+        .replace("no-shrink", "shrink")
+        .replace("no-hard", "hard")
+        .replace("-", "_")
         for o in options
         if o.name not in ONLY_IN_A_TERMINAL
     }
