@@ -12,7 +12,7 @@ from typing import Any
 
 from puzzlelab.core.errors import BrokenRule
 from puzzlelab.core.printed import Line, says_nothing
-from puzzlelab.jobs.verify.counts import count_in_words, is_bare_count
+from puzzlelab.jobs.verify.counts import counts_in_words, is_bare_count
 from puzzlelab.jobs.verify.judge import judge
 from puzzlelab.jobs.verify.protocol import Verdict
 from puzzlelab.jobs.verify.reading import Printed, bare_answer, shows_the_puzzle, solution_in
@@ -22,6 +22,7 @@ Case = tuple[str, Reference]
 """A puzzle's place in its file, and its right answer."""
 
 _ILLEGAL = object()
+_TOO_MANY_COUNTS = "the output is ambiguous: it has more counts than there are puzzles"
 _SAMPLE_LINES = 1000
 
 
@@ -36,8 +37,17 @@ class _Form(IntEnum):
 
 def judge_saved(cases: Iterable[Case], lines: Iterable[str]) -> Iterator[tuple[Case, Verdict]]:
     reader = _Reader(iter(cases), lines)
+    held: list[tuple[Case, Verdict]] = []
     while case := reader.next_case():
-        yield case, judge(case[1], reader.lines_for(case[1]))
+        verdict = judge(case[1], reader.lines_for(case[1]))
+        # A count does not show whose it is. One that seems wrong waits until we know that none is left over.
+        if held or verdict.fault == "wrong-count":
+            held.append((case, verdict))
+        else:
+            yield case, verdict
+    is_out_of_step = bool(held and held[-1][1].other_reading)
+    for case, verdict in held:
+        yield case, Verdict(doubt=_TOO_MANY_COUNTS, has_answer=True) if is_out_of_step else verdict
 
 
 class _Reader:
@@ -51,9 +61,11 @@ class _Reader:
         return self._ahead.popleft() if self._look_ahead(0) else None
 
     def lines_for(self, reference: Reference) -> Iterator[Line]:
-        # The last puzzle takes all that is left, but after counts in words that may be the run's total.
-        if not self._look_ahead(0) and self._count_form in (None, _Form.BARE):
+        # The last puzzle takes all that is left, but not what may be the total of a run of counts.
+        if not self._look_ahead(0) and self._count_form is None:
             return self._printed.rest(reference)
+        if not self._look_ahead(0) and self._count_form == _Form.BARE:
+            return (line for line in self._printed.rest(reference) if "total" not in line[1].lower())
         return self._one_count(reference) if reference.prints == "count" else self._solutions(reference)
 
     def _one_count(self, reference: Reference) -> Iterator[Line]:
@@ -113,8 +125,8 @@ class _Reader:
 def _form_of(text: str, reference: Reference) -> _Form:
     if is_bare_count(text, reference):
         return _Form.BARE
-    if words := count_in_words(text):
-        return _Form.VAGUE if words.is_vague else _Form.WORDS
+    if words := counts_in_words(text):
+        return _Form.VAGUE if words[0].is_vague else _Form.WORDS
     return _Form.NONE
 
 
