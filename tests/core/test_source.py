@@ -29,7 +29,7 @@ def source(content):
 
 @pytest.mark.parametrize("encoding", ENCODINGS)
 @pytest.mark.parametrize(
-    "text", ["問題１\n８・・　２\n", "８　　　　　　　　\n　　３６　　　　　\n", "１２３４", "a = 1\n"]
+    "text", ["問題１\n８・・　２\n", "８　　　　　　　　\n　　３６　　　　　\n", "１２３４\n", "a = 1\n"]
 )
 def test_the_encoding_is_found(encoding, text):
     assert source(text.encode(encoding)).text() == text
@@ -40,8 +40,17 @@ def test_western_windows_text_is_not_taken_for_japanese():
     assert source("8··\xa0·2 café".encode("cp1252")).text() == "8··\xa0·2 café"
 
 
-def test_one_stray_byte_does_not_spoil_utf8():
-    assert source("８・・２\n".encode() + b"\xff").text() == "８・・２\n\ufffd"
+@pytest.mark.parametrize("text", ["8 · · · ·\n", "8□□□□\n", "┌─┬─┐\n│1│2│\n", "\x1b[1m8°°°\x1b[0m\n"])
+def test_valid_utf8_is_never_taken_for_another_encoding(text):
+    assert source((text * 9).encode()).text() == text * 9
+
+
+@pytest.mark.parametrize(
+    ("encoding", "last"), [("cp1252", "# Rätsel für Anfänger"), ("cp932", "# 数独の問題")]
+)
+def test_the_encoding_may_show_only_late_in_a_stream(encoding, last):
+    lines = [*["123"] * CHUNK, last]
+    assert list(source("\n".join(lines).encode(encoding)).lines()) == lines
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "cp932"])

@@ -5,9 +5,10 @@ import io
 import re
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
@@ -21,8 +22,8 @@ MAX_WHOLE_BYTES = 16 << 20
 """For formats that are read whole. Those that stream have no limit on size."""
 MAX_GUNZIPPED_BYTES = 4 << 30
 _CHUNK_BYTES = 1 << 17
-_SAMPLE = 4096
-"""How much text is weighed to tell one encoding from another."""
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp932", "euc_jp", "iso2022_jp_ext", "cp1252"]
+_UNMARKED_UTF16 = ["utf_16_le", "utf_16_be"]
 
 _UNREADABLE = {
     b"%PDF": "a PDF; type the puzzle as text",
@@ -30,19 +31,6 @@ _UNREADABLE = {
     b"\xff\xd8\xff": "a picture; type the puzzle as text",
     b"{\\rtf": "rich text; save it as plain text",
 }
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_ORDINARY = "[\t\n\r -~\xa0·\u2500-\u25ff\u3000-\u30ff\uff01-\uff5e\uff65\uff70]"
-"""ASCII, box drawing, kana, full-width forms, and the half-width dot and dash: signs of a right decoding."""
-_TELLING_IN_UTF16 = "[\t\n\r -~\u2500-\u25ff\u3000\u30fb\uff01-\uff5e]"
-"""Kana are left out, since pairs of ASCII bytes such as `A0` read as kana."""
-_KANJI = "[\u4e00-\u9fff]"
-_GARBLED = "[\x80-\x9f\ue000-\uf8ff\uff61-\uff64\uff66-\uff6f\uff71-\uff9f\ufffd]"
-"""Controls, private use and half-width kana: what a wrong decoding is made of."""
 
 
 class Source:
@@ -74,7 +62,7 @@ class Source:
 
     @cached_property
     def head_text(self) -> str:
-        return self._as_text(self.head)
+        return _as_text(self.head)
 
     @cached_property
     def unreadable(self) -> str | None:
@@ -104,12 +92,12 @@ class Source:
         return read_sheets(self.name, self.data)
 
     def text(self) -> str:
-        return self._as_text(self.data)
+        return _as_text(self.data)
 
     def chunks(self) -> Iterator[bytes]:
         """Runs of whole lines, as UTF-8, each line ended by one line feed."""
         rest, lines_read = b"", 0
-        for chunk in self._narrow_chunks():
+        for chunk in _in_utf8(self._raw_chunks()):
             # A final carriage return waits: its line feed may be in the next chunk.
             end = chunk.rfind(b"\n") + 1
             end = max(end, chunk.rfind(b"\r", end, -1) + 1)
@@ -179,34 +167,6 @@ class Source:
         while len(chunk) == _CHUNK_BYTES:
             yield (chunk := self._read())
 
-    def _narrow_chunks(self) -> Iterator[bytes]:
-        if wide := self._stateful_encoding:
-            return (text.encode() for text in codecs.iterdecode(self._raw_chunks(), wide, "replace"))
-        return self._raw_chunks()
-
-    def _as_text(self, data: bytes) -> str:
-        wide = self._stateful_encoding
-        return _tidy(data.decode(wide, "replace") if wide else _decode(data))
-
-    @cached_property
-    def _stateful_encoding(self) -> str | None:
-        """The encoding, if it is one whose bytes cannot be cut into lines before they are decoded."""
-        for mark, encoding in _MARKS:
-            if self.head.startswith(mark):
-                return encoding
-        sample = self.head[:_SAMPLE]
-        if b"\x1b$B" in sample:
-            return "iso2022_jp_ext"
-        if b"\0" not in sample and (b"\xff" not in sample or b"\n" in sample):
-            return None
-        texts = {name: sample.decode(name, "replace") for name in ("utf-16-le", "utf-16-be")}
-        scores = {
-            name: len(re.findall(_TELLING_IN_UTF16, text)) + 5 * text.count("\n")
-            for name, text in texts.items()
-        }
-        best = max(scores, key=scores.__getitem__)
-        return best if 3 * scores[best] > len(texts[best]) else None
-
 
 class _Joined(io.BytesIO):
     """A chunk that was already read and those after it, as one stream."""
@@ -223,25 +183,35 @@ class _Joined(io.BytesIO):
         return data
 
 
-def _likelihood(text: str) -> int:
-    def count(pattern: str) -> int:
-        return len(re.findall(pattern, text))
-
-    return 3 * count(_ORDINARY) + count(_KANJI) - 2 * count(_GARBLED)
+def _as_text(data: bytes) -> str:
+    return _tidy(b"".join(_in_utf8([data])).decode())
 
 
-def _decode(data: bytes) -> str:
-    """UTF-8 if it can be. Bytes often fit several older encodings; then the likeliest text wins."""
-    with suppress(UnicodeDecodeError):
-        text, used = codecs.utf_8_decode(data)
-        if used == len(data) or len(data) == _CHUNK_BYTES:  # the head may end within a character
-            return text
-    sample = b" ".join(re.findall(rb"[\x80-\xff][@-\xff]*", data[: 2 * _CHUNK_BYTES]))[:_SAMPLE]
+def _in_utf8(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Plain ASCII passes as it is. The first chunk with anything else settles the encoding of the rest."""
+    chunks = iter(chunks)
+    for chunk in chunks:
+        if chunk.isascii() and b"\0" not in chunk and b"\x1b" not in chunk:
+            yield chunk
+        else:
+            yield from map(str.encode, codecs.iterdecode(chain([chunk], chunks), _encoding(chunk), "replace"))
 
-    def likelihood(encoding: str) -> int:
-        return _likelihood(re.sub("[ -~]", "", sample.decode(encoding, "replace")))
 
-    return data.decode(max(("cp932", "euc_jp", "cp1252", "utf-8"), key=likelihood), "replace")
+def _encoding(sample: bytes) -> str:
+    """UTF-8, unless the bytes rule that out: charset-normalizer expects prose, and misjudges some grids."""
+    is_wide, is_cut = b"\0" in sample, len(sample) == _CHUNK_BYTES
+    if not is_wide and b"\x1b$" not in sample:  # UTF-16 and ISO-2022-JP can be valid UTF-8 too
+        with suppress(UnicodeDecodeError):
+            codecs.utf_8_decode(sample, "strict", not is_cut)
+            return "utf_8"
+    if is_cut and not is_wide:  # half a character would rule its encoding out
+        sample = sample[: max(map(sample.rfind, b"\n\r")) + 1] or sample
+    from charset_normalizer import from_bytes
+
+    # A grid of symbols counts as a mess, so no candidate is dropped for that.
+    candidates = _ENCODINGS + _UNMARKED_UTF16 * is_wide
+    best = from_bytes(sample, threshold=100, cp_isolation=candidates, preemptive_behaviour=False).best()
+    return best.encoding if best else "utf_8"
 
 
 def _tidy(text: str) -> str:
@@ -265,5 +235,5 @@ def _as_utf8_lines(data: bytes) -> tuple[bytes, int]:
         width = max(2, data.find(b"\n") + 1)
         if data[width - 2 :: width] == b"\r" * returns and data[width - 1 :: width] == b"\n" * returns:
             return bare, len(bare) - len(bare.replace(b"\n", b""))
-    whole = _tidy(_decode(data)).encode()
+    whole = _tidy(data.decode()).encode()
     return whole, whole.count(b"\n")
