@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 
 import puzzlelab
 from puzzlelab import BrokenRule, Cover
+from puzzlelab.core.compiled.cover import cells
+from puzzlelab.core.compiled.cover.search import WHOLE
 from puzzlelab.core.meter import Meter
 from puzzlelab.core.result import Question
 from puzzlelab.families.cover.family import FAMILY
@@ -129,6 +131,28 @@ def test_limits_leave_a_lower_bound(strategy):
     assert puzzlelab.count(dominoes(12, 12), strategy=strategy, limit=50).found == 50
     result = puzzlelab.count(dominoes(12, 12), strategy=strategy, time_limit=0.2)
     assert (result.status, result.count) == ("timeout", None)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_tournament_walks_the_tree_that_scans_walk(seed, monkeypatch):
+    puzzle = [wide_puzzle(seed), random_case("cover", seed, among=80), dominoes(6, seed % 7 + 1)][seed % 3]
+    walks = []
+    for scans in (True, False):
+        monkeypatch.setattr(cells, "scans_are_cheaper", lambda *_, scans=scans: scans)
+        parts = [counted(Cells, puzzle, [(7, hand, 3)]) for hand in range(3)]
+        walks.append((parts, list(islice(Cells(puzzle, Meter()).solutions(None), 300))))
+    assert walks[0] == walks[1]
+
+
+def test_forced_choices_take_linear_work():
+    def work(size):
+        chain = [[n, n + 1] for n in range(size - 1)]
+        walk = Cells(Cover(options=chain), Meter())._search.start(WHOLE)
+        walk.count_into(meter := Meter())
+        assert meter.found == 1
+        return walk.status["work"]
+
+    assert work(40_000) < 11 * work(4_000)
 
 
 def test_a_hundred_thousand_options():

@@ -1,7 +1,8 @@
 """Making sums fewer and shorter, for the engines that pay for each one. The solutions stay the same."""
 
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from heapq import heappop, heappush
 from math import lcm
 from typing import NamedTuple
 
@@ -44,10 +45,12 @@ def _propagated(sums: list[Sum], true: set[int], meter: Meter) -> list[Sum] | No
     for index, each in enumerate(sums):
         for literal in each.literals:
             holding[abs(literal)].append(index)
-    queue, is_queued = deque(range(len(sums))), [True] * len(sums)
+    # Short sums go first, or a long one would be read again at each link of a chain of forced literals.
+    queue = sorted((len(each.literals), index) for index, each in enumerate(sums))
+    is_queued = [True] * len(sums)
     while queue:
         meter.check()
-        index = queue.popleft()
+        _, index = heappop(queue)
         is_queued[index] = False
         each = sums[index] = sums[index].given(true)
         if each.least > each.most:
@@ -61,7 +64,7 @@ def _propagated(sums: list[Sum], true: set[int], meter: Meter) -> list[Sum] | No
                 for other in holding[abs(literal)]:
                     if not is_queued[other]:
                         is_queued[other] = True
-                        queue.append(other)
+                        heappush(queue, (len(sums[other].literals), other))
     return [each for each in sums if not each.always_holds]
 
 

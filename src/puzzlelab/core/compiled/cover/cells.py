@@ -3,6 +3,9 @@
 Each item's entries fill one stretch of `members`, those of live options first. Hiding an option swaps its
 entries to the ends of the live parts and shortens them. Nothing is ever swapped back: lengthening the
 parts again, in reverse order, restores the same sets. `trail` lists the hidden options.
+
+A node finds its item by a scan of the blocks of eight items. Where a node changes only a few of very many
+blocks, scans would take quadratic time, so a tournament tree keeps the least rank. Both find the same item.
 """
 
 from typing import NamedTuple
@@ -30,6 +33,8 @@ from puzzlelab.core.compiled.lanes import WIDE_LANES, every_wide_lane, least_lan
 from puzzlelab.core.meter import Meter
 
 _WORK_A_NODE = 100
+_WORK_A_SCANNED_BLOCK = 3
+_WORK_A_STALE_BLOCK = 30
 
 
 class SparseSets(NamedTuple):
@@ -54,6 +59,16 @@ class SparseSets(NamedTuple):
     """One more sparse set: the blocks, those with a needy item first."""
     work_to_hide: int
     """For one option of average length."""
+
+
+class Tournament(NamedTuple):
+    """Its arrays are empty where nodes scan."""
+
+    least: Array
+    """A binary tree of ranks from index 1. Its second half has the least rank of each block."""
+    is_stale: Array
+    stale: Array
+    """The number of blocks that have changed since the last node was opened, and then those blocks."""
 
 
 @helper
@@ -135,8 +150,37 @@ def _hide_candidates(matrix: Matrix, sets: SparseSets, level: Record, in_order: 
 
 
 @helper
-def _open(matrix: Matrix, sets: SparseSets, stack: Stack, depth: int) -> None:
-    level, least, index = stack.levels[depth], every_wide_lane(SATISFIED), 0
+def _mark_stale(matrix: Matrix, sets: SparseSets, tree: Tournament, start: int, end: int) -> None:
+    """Note the blocks of the options on this stretch of the trail."""
+    for index in range(start, end):
+        option = sets.trail[index]
+        for entry in range(matrix.starts[option], matrix.starts[option + 1]):
+            block = matrix.items[entry] // WIDE_LANES
+            if block < len(tree.is_stale) and not tree.is_stale[block]:
+                tree.is_stale[block] = True
+                tree.stale[0] += 1
+                tree.stale[tree.stale[0]] = block
+
+
+@helper
+def _least_by_tournament(sets: SparseSets, tree: Tournament, status: Record) -> int:
+    for index in range(1, tree.stale[0] + 1):
+        block = tree.stale[index]
+        tree.is_stale[block] = False
+        node = len(tree.is_stale) + block
+        rank = least_lane((load(sets.size, block) << RANK_SHIFT) + load(sets.ranks, block))
+        while node > 0 and tree.least[node] != rank:
+            tree.least[node] = rank
+            rank = min(rank, tree.least[node ^ 1])
+            node >>= 1
+    status.work += _WORK_A_STALE_BLOCK * tree.stale[0]
+    tree.stale[0] = 0
+    return int(tree.least[1])
+
+
+@helper
+def _least_by_scan(sets: SparseSets, level: Record, status: Record) -> int:
+    least, index = every_wide_lane(SATISFIED), 0
     while index < level.blocks:
         block = sets.blocks[index]
         if sets.needy[block]:
@@ -146,20 +190,24 @@ def _open(matrix: Matrix, sets: SparseSets, stack: Stack, depth: int) -> None:
         else:
             level.blocks -= 1
             sets.blocks[index], sets.blocks[level.blocks] = sets.blocks[level.blocks], block
-    stack.status[0].work += 3 * level.blocks
-    branch_by_rank(stack, depth, least_lane(least), len(sets.trail) - level.hidden)
+    status.work += _WORK_A_SCANNED_BLOCK * level.blocks
+    return int(least_lane(least))
 
 
 @helper
-def _walk(matrix: Matrix, sets: SparseSets, stack: Stack) -> None:
-    status = stack.status[0]
+def _walk(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack) -> None:
+    status, scans = stack.status[0], len(tree.is_stale) == 0
     depth = status.depth
     while depth >= 0 and may_go_on(stack):
         level, child = stack.levels[depth], stack.levels[depth + 1]
         status.work += _WORK_A_NODE
         if level.left == UNOPENED:
-            _open(matrix, sets, stack, depth)
+            rank = _least_by_scan(sets, level, status) if scans else _least_by_tournament(sets, tree, status)
+            branch_by_rank(stack, depth, rank, len(sets.trail) - level.hidden)
         if level.chosen != NONE:
+            if not scans:
+                _mark_stale(matrix, sets, tree, level.next - 1, level.next)
+                _mark_stale(matrix, sets, tree, level.hidden, child.hidden)
             _restore(matrix, sets, level.hidden, child.hidden)
             status.work += sets.work_to_hide * (child.hidden - level.hidden)
             _change_needs(matrix, sets, level.chosen, 1)
@@ -170,7 +218,10 @@ def _walk(matrix: Matrix, sets: SparseSets, stack: Stack) -> None:
 
         level.left -= 1
         if level.next == level.hidden:
-            _hide_candidates(matrix, sets, level, is_above_cut(stack, depth))
+            # At the last branch all the item's options are needed, so their order does not matter.
+            _hide_candidates(matrix, sets, level, level.left > 0 and is_above_cut(stack, depth))
+            if not scans:
+                _mark_stale(matrix, sets, tree, level.next, level.hidden)
         option = sets.trail[level.next]
         level.next += 1
         if belongs_to_another_part(stack, depth):
@@ -180,14 +231,24 @@ def _walk(matrix: Matrix, sets: SparseSets, stack: Stack) -> None:
         _change_needs(matrix, sets, option, -1)
         child.hidden, enough = _hide_clashes(matrix, sets, option, level.hidden)
         if enough:
+            if not scans:
+                _mark_stale(matrix, sets, tree, level.next - 1, level.next)
+                _mark_stale(matrix, sets, tree, level.hidden, child.hidden)
             child.next, child.blocks, child.chosen, child.left = child.hidden, level.blocks, NONE, UNOPENED
             depth += 1
     status.depth = depth
 
 
 @kernel
-def _advance(matrix: Matrix, sets: SparseSets, stack: Stack) -> None:
-    _walk(matrix, sets, stack)
+def _advance(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack) -> None:
+    _walk(matrix, sets, tree, stack)
+
+
+def scans_are_cheaper(blocks: int, options: int, entries: int) -> bool:
+    """Compare a scan with the tournament's upkeep. A path to a solution hides each option once."""
+    length = entries / max(options, 1)
+    changed = length * max(length * options / (WIDE_LANES * blocks), 1)
+    return _WORK_A_SCANNED_BLOCK * blocks <= _WORK_A_STALE_BLOCK * (changed + _WORK_A_NODE // 4)
 
 
 class CellsSearch(CoverSearch):
@@ -217,6 +278,10 @@ class CellsSearch(CoverSearch):
             blocks=np.arange(blocks, dtype=np.uint32),
             work_to_hide=8 * entries // max(options, 1),
         )
+        leaves = 0 if scans_are_cheaper(blocks, options, entries) else blocks
+        self._tree = Tournament(
+            np.empty(2 * leaves, np.int64), np.empty(leaves, np.uint8), np.empty(leaves + 1, np.int64)
+        )
         # Beyond the common fields: the trail's length, the next candidate's place on it, the needy blocks.
         self.levels = new_levels(deepest(matrix) + 2, "hidden next blocks")
 
@@ -229,8 +294,11 @@ class CellsSearch(CoverSearch):
             least > 0, np.arange(len(least)) - (least << RANK_SHIFT), SATISFIED
         )
         sets.needy[:] = np.bincount(np.flatnonzero(least) // WIDE_LANES, minlength=len(sets.needy))
+        tree = self._tree
+        tree.least[:], tree.is_stale[:] = SATISFIED, True
+        tree.stale[0], tree.stale[1:] = len(tree.is_stale), np.arange(len(tree.is_stale))
         root = self.levels[0]
         root["hidden"], root["next"], root["blocks"] = 0, 0, len(sets.blocks)
 
     def advance(self, stack: Stack) -> None:
-        _advance(self.matrix, self._sets, stack)
+        _advance(self.matrix, self._sets, self._tree, stack)
