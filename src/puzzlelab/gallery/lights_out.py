@@ -38,6 +38,9 @@ class LightsOut(Puzzle[Presses]):
     def _tidy(cls, text: str | None) -> str | None:
         if text is None:
             return None
+        lines = filter(str.strip, re.split(r" / |[/\n]", text))
+        if len({re.sub(r"\S", "#", line.rstrip()) for line in lines}) > 1 and re.search(r"[ \t]", text):
+            raise ValueError("the rows do not line up, and a space holds no place; write . for a dark light")
         rows = re.split(r"\s*[/\n]\s*", text.strip().translate(str.maketrans("1*xX0", "####.", " \t")))
         if len(set(map(len, rows))) > 1 or not all(re.fullmatch("[#.]+", row) for row in rows):
             raise ValueError("draw rows of one length in # (lit) and . (dark), such as .#./###/.#.")

@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 Picture = tuple[str, ...]
 Clue = Annotated[tuple[NonNegativeInt, ...], AfterValidator(lambda runs: tuple(filter(None, runs)))]
 
+_REMARKS = {
+    "catalogue", "title", "by", "author", "copyright", "license", "licence", "source", "url", "id", "date",
+    "description", "comment", "note", "difficulty", "maxrule", "goal",
+}  # fmt: skip
+"""The words of a `.non` file that state no rule. The goal is the answer, which no solver may read."""
+
 
 class Nonogram(Puzzle[Picture]):
     expects_unique = True
@@ -214,30 +220,44 @@ def read(text: str) -> Nonogram:
     section = None
     for number, line in enumerate(map(str.strip, text.splitlines()), 1):
         word, _, rest = " ".join(line.lower().replace(":", " ").split()).partition(" ")
-        if section and re.fullmatch(r"[0-9,;\s]*", line):
-            clues[section].append(tuple(int(run[:9]) for run in re.findall("[0-9]+", line)))
-        elif word in ("rows", "columns") and word not in clues:
-            section, clues[word] = word, []
-        elif word in ("width", "height") and re.fullmatch("[0-9]{1,9}", rest):
-            section, sizes["rows" if word == "height" else "columns"] = None, int(rest)
+        kind = {"height": "rows", "width": "columns"}.get(word, word)
+        if section and re.fullmatch(r"[0-9,;\s]*", line) and not re.search("[0-9]{10}", line):
+            clues[section].append(tuple(map(int, re.findall("[0-9]+", line))))
+        elif kind in ("rows", "columns") and word not in clues and re.fullmatch("[0-9]{0,9}", rest):
+            if (rest or word != kind) and not (rest and sizes.setdefault(kind, int(rest)) == int(rest)):
+                raise PuzzleError(f"line {number}: {line[:40]!r} does not give one number of {kind}")
+            if section := kind if word == kind else None:
+                clues[section] = []
         elif word in ("color", "colour") or re.match(r"[0-9]+[a-z]\b", word):
             raise PuzzleError(f"line {number}: it has colours, and only black and white is supported")
-        elif word in ("rows", "columns", "width", "height") or re.match(r"[0-9?]|-[0-9]", line):
-            raise PuzzleError(f"line {number}: {line[:40]!r} is repeated, misplaced or not made of numbers")
+        elif word in _REMARKS:
+            section = None
         elif line and not line.startswith("#"):
-            section = None  # a title, an author, a licence, or the goal, which no solver may read
+            raise PuzzleError(
+                f"line {number}: {line[:40]!r} is repeated, misplaced or unknown; a comment starts with #"
+            )
     for kind in ("rows", "columns"):
         if kind not in clues:
             raise PuzzleError(f"it has no section called {kind}")
-        # A blank line is an empty clue, unless it is only the space around a section.
-        found = clues[kind]
-        while found and not found[-1] and len(found) > sizes.get(kind, 0):
-            found.pop()
-        if len(found) > sizes.get(kind, len(found)):
-            found[:] = filter(None, found)
-        if len(found) != sizes.get(kind, len(found)):
-            raise PuzzleError(f"it has {len(found)} clues for its {sizes[kind]} {kind}")
-    return Nonogram(rows=tuple(clues["rows"]), columns=tuple(clues["columns"]))
+    return Nonogram(**{kind: _without_spacing(lines, sizes.get(kind), kind) for kind, lines in clues.items()})
+
+
+def _without_spacing(lines: list[Clue], size: int | None, kind: str) -> tuple[Clue, ...]:
+    """A section's clues. A blank line is an empty clue or mere spacing, and only the size can tell which."""
+    written = [at for at, clue in enumerate(lines) if clue]
+    first, end = (written[0], written[-1] + 1) if written else (0, 0)
+    if size == len(written) or (size is None and end - first == len(written)):
+        return tuple(filter(None, lines))
+    if size is not None:
+        if not len(written) < size <= len(lines):
+            raise PuzzleError(f"it has {len(written)} clues for its {size} {kind}")
+        starts = range(max(end - size, 0), min(first, len(lines) - size) + 1)
+        if len(starts) == 1:
+            return tuple(lines[starts[0] : starts[0] + size])
+    raise PuzzleError(
+        f"a blank line among the {kind} may be an empty clue or only spacing; write 0 for an empty clue,"
+        " and delete the other blank lines"
+    )
 
 
 def cases(random: Random) -> Iterator[Nonogram]:

@@ -13,7 +13,7 @@ from math import inf, isqrt
 from random import Random
 from typing import TYPE_CHECKING, Any, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import Field, model_validator
 
 from puzzlelab import Board, BrokenRule, Goal, Puzzle
 from puzzlelab.modelling import Decisions
@@ -31,18 +31,23 @@ class Sliding(Puzzle[Moves]):
     )
     columns: int | None = Field(default=None, ge=2, description="Needed only if the board is not square.")
 
-    @field_validator("start", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _read(cls, tiles: Any) -> Any:
-        if not isinstance(tiles, str | int):
-            return tiles
-        text = str(tiles).strip("[]() \n")
-        is_one_mark_a_tile = re.fullmatch("[0-9A-Za-z/]+", text)
-        return (
-            [int(mark, 36) for mark in text if mark != "/"]
-            if is_one_mark_a_tile
-            else re.split(r"[\s,/]+", text)
-        )
+    def _read(cls, keys: dict[str, Any]) -> dict[str, Any]:
+        """Where `start` is written in rows, they give the board's width."""
+        if not isinstance(keys.get("start"), str | int):
+            return keys
+        text = str(keys["start"]).strip("[]() \n")
+        tile = "[^/]" if re.fullmatch("[0-9A-Za-z/]+", text) else r"[^\s,/]+"
+        rows = [row for line in re.split("[/\n]", text) if (row := re.findall(tile, line))]
+        keys = keys | {"start": [int(mark, 36) if tile == "[^/]" else mark for row in rows for mark in row]}
+        if len(rows) > 1:
+            width = len(rows[0])
+            if any(len(row) != width for row in rows) or str(keys.get("columns") or width) != str(width):
+                raise ValueError("the rows of start must have one length, which is columns if that is given")
+            if width != len(rows):
+                keys["columns"] = width
+        return keys
 
     @model_validator(mode="after")
     def _fills_a_board(self) -> Self:

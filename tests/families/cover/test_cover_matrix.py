@@ -142,9 +142,25 @@ def test_a_fault_is_named(path_of, content, message):
         open_input("cover", {}, path_of(content))
 
 
-def test_rows_given_as_options_are_pointed_out():
-    with pytest.warns(UserWarning, match="use the key matrix"):
+def test_rows_given_as_options_are_refused_unless_they_are_declared_as_names():
+    with pytest.raises(PuzzleError, match="use the key matrix"):
         Cover(options="100;011")
+    assert Cover(items="100 011", options="100;011").options == ("100", "011")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["A = [[1,0],[0,1]]\nsecondary = [0,1]", "[[[1,0],[0,1]],[[1,1],[0,1]]]", "[[1,0],[0,1],1,1]",
+     "np.array([[1,0],[1,1]]).T"],
+)  # fmt: skip
+def test_nothing_beside_an_array_is_left_unread(path_of, text):
+    with pytest.raises(PuzzleError, match="beside the rows"):
+        open_input("cover", {}, path_of(text))
+
+
+def test_a_row_of_zeros_is_refused():
+    with pytest.raises(PuzzleError, match="row 2: this option has no primary item"):
+        Cover(matrix="10/00/01")
 
 
 def test_a_matrix_of_64_columns_is_no_list_of_sudokus(path_of):

@@ -234,9 +234,10 @@ def test_drawings_show_the_chosen_options():
     assert "blue" not in words
 
 
-def test_standard_input_is_recognised_and_a_dropped_option_is_reported():
-    ran = cli("solve", "-", "--all", "--json", stdin=TEXT + "van:red\n")
-    assert ran.json["solutions"] == ["1,2"]
+def test_standard_input_is_recognised_and_an_option_with_no_primary_item_is_refused():
+    assert cli("solve", "-", "--all", "--json", stdin=TEXT).json["solutions"] == ["1,2"]
+    ran = cli("solve", "-", stdin=TEXT + "van:red\n")
+    assert (ran.status, ran.out) == (2, "")
     assert "standard input:9: this option has no primary item" in ran.err
 
 

@@ -76,7 +76,7 @@ def test_the_checker_names_the_fault(family, keys, text, says):
 
 
 def test_no_closed_tour_has_a_side_of_four():
-    assert puzzlelab.count("knights-tour", keys={"board": "30x4", "closed": True}, time_limit=5).count == 0
+    assert puzzlelab.count("knights-tour", keys={"board": "30x4", "closed": True}).count == 0
 
 
 @pytest.mark.parametrize(
@@ -91,8 +91,27 @@ def test_other_spellings_of_keys(family, keys):
     assert puzzlelab.count(family, keys=keys, engine="backtrack").count == 1
 
 
+def test_the_rows_of_a_sliding_board_give_its_width():
+    assert puzzle("sliding", start="12345678/9ABCDEF0").width == 8
+    assert puzzle("sliding", start="1 2\n3 4\n5 0").width == 2
+    assert puzzle("sliding", start="12/30") == puzzle("sliding", start="1230")
+
+
+@pytest.mark.parametrize(
+    ("family", "keys", "says"),
+    [
+        ("sliding", {"start": "123/450", "columns": 2}, "one length"),
+        ("sliding", {"start": "1234/56/780"}, "one length"),
+        ("lights-out", {"board": "## /# #/ ##"}, "a space holds no place"),
+    ],
+)
+def test_the_layout_of_a_drawing_is_not_ignored(family, keys, says):
+    with pytest.raises(PuzzleError, match=says):
+        puzzle(family, **keys)
+
+
 def test_a_large_closed_tour_is_found():
-    assert puzzlelab.solve(puzzle("knights-tour", board="20x20", closed=True), time_limit=100).found == 1
+    assert puzzlelab.solve(puzzle("knights-tour", board="20x20", closed=True)).found == 1
 
 
 NON = 'title "A heart: 5 by 5"\nwidth 5\nheight 6\n\n'
@@ -102,7 +121,9 @@ NON += 'rows\n1,1\n5\n5\n3\n1\n0\n\ncolumns\n2\n4\n4\n4\n2\n\ngoal "1"\n'
 @pytest.mark.parametrize(
     "text",
     [NON, NON.replace("\n", "\r\n"), NON.replace("1,1", "1 1"), NON.replace("\n0\n", "\n\n"),
-     NON.replace("rows", "Rows:"), NON.replace("width 5\nheight 6\n", "")],
+     NON.replace("rows", "Rows:"), NON.replace("width 5\nheight 6\n", ""),
+     NON.replace("width 5\nheight 6\n", "").replace("s\n", "s\n\n"), NON.replace("\n", "\n\n"),
+     NON.replace("rows", "rows 6")],
 )  # fmt: skip
 def test_a_non_file(tmp_path, text):
     (tmp_path / "heart.non").write_bytes(text.encode())
@@ -114,7 +135,10 @@ def test_a_non_file(tmp_path, text):
 @pytest.mark.parametrize(
     ("old", "new", "says"),
     [("5\n3", "5a\n3", "line 8: it has colours"), ("width 5", "width 8", "clues for its 8"),
-     ("columns", "cols", "line 14"), ("1,1", "1,?", "line 6")],
+     ("columns", "cols", "line 13"), ("1,1", "1,?", "line 6"), ("goal", "wraps around\ngoal", "line 20"),
+     ("height 6", "height 6\nheight 5", "line 4"), ("rows\n", "rows ", "line 5"),
+     ("height 6\n\nrows\n1,1\n", "rows\n1,1\n\n", "may be an empty clue"),
+     ("rows\n1,1\n5\n5\n3\n1\n0\n", "rows\n\n1,1\n5\n5\n3\n1\n", "may be an empty clue")],
 )  # fmt: skip
 def test_a_bad_non_file(tmp_path, old, new, says):
     (tmp_path / "heart.non").write_text(NON.replace(old, new))

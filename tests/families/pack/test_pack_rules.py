@@ -114,9 +114,17 @@ def test_most_chooses_among_fixed_copies(pieces, expected):
     assert copies(Pack(board="8x8", pieces=pieces, most=True)) == expected
 
 
-def test_a_one_sided_set_that_may_be_turned_over_gets_a_warning():
-    with pytest.warns(UserWarning, match="flips=false"):
-        Pack(board="3x30", pieces="one-sided-pentominoes")
+def test_a_one_sided_set_is_never_turned_over():
+    puzzle = Pack(board="3x30", pieces="one-sided-pentominoes")
+    assert (puzzle.flips, len(puzzle.stock)) == (False, 18)
+    for keys in ({"flips": True}, {"pieces": "one-sided-pentominoes,L4"}):
+        with pytest.raises(PuzzleError, match="needs flips=false"):
+            Pack(**{"board": "3x30", "pieces": "one-sided-pentominoes", **keys})
+
+
+def test_a_layer_of_balls_does_not_ignore_flips():
+    with pytest.raises(PuzzleError, match="always turn over"):
+        Pack(lattice="ball", board="2x4", pieces="L4:2", flips=False)
 
 
 def test_two_drawings_without_a_comma_get_a_hint():

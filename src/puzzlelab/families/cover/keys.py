@@ -1,7 +1,6 @@
 """The keys as people write them, on a command line, in TOML or JSON, or in Python."""
 
 import re
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
@@ -19,8 +18,8 @@ def parse_keys(keys: Mapping[str, Any]) -> Statement:
         raise PuzzleError("the key 'options' is missing; or give 'matrix', or name a file")
     lines = _option_lines(keys["options"])
     if "items" not in keys and _are_rows_of_a_matrix(lines):
-        warnings.warn(
-            "options: these are read as items' names; for rows of 0 and 1, use the key matrix", stacklevel=2
+        raise PuzzleError(
+            "options: for rows of 0 and 1, use the key matrix; if these are names, list them in the key items"
         )
     primary, secondary = divide(_words("items", keys.get("items", ())))
     secondary += _words("secondary", keys.get("secondary", ()))

@@ -15,6 +15,9 @@ Written = tuple[str, Sequence[Any]]
 
 _BITS: dict[Any, int] = {0: 0, 1: 1, "0": 0, "1": 1, "": 0, "false": 0, "true": 1}
 _DECIMAL = re.compile(r"([01])(?:[.,]0*)?(?:e\+?0+)?")
+_ROW = re.compile(r"\[([^\[\]]*+)\]")
+_CALLS = re.compile(r"^\s*[\w.]+\s*=|(?<![\w.])[\w.]++\(|dtype=[\w.'\"]+|[\s,;)]")
+"""What Python and NumPy write around the brackets."""
 _MOST_ONES = 50_000_000
 
 
@@ -54,9 +57,12 @@ def bracketed_rows(text: str) -> list[str]:
     """The innermost lists of JSON, or of an array pasted from Python or NumPy."""
     if text.count("[") != text.count("]"):
         raise PuzzleError("a bracket is never closed")
-    rows = re.findall(r"\[([^\[\]]*+)\]", text)
+    text = re.sub(r"(?:#|//).*", "", text)
+    rows = _ROW.findall(text)
     if "..." in text:
         raise PuzzleError("NumPy has left rows or columns out ('...'); save the array with numpy.save")
+    if rows and not re.fullmatch(r"\0+|\[\0+\]", _CALLS.sub("", _ROW.sub("\0", text))):
+        raise PuzzleError("it holds more than one list of rows, or something beside the rows")
     is_one_list = len(rows) == 1 and '"' in rows[0]  # of rows as strings
     return re.findall('"([^"]*)"', rows[0]) if is_one_list else [row.strip().rstrip(",") for row in rows]
 

@@ -1,7 +1,6 @@
 """The parsed puzzle, which is all that the rules, models and searches share."""
 
 import re
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -71,7 +70,7 @@ def parse_options(items: tuple[Item, ...], lines: Sequence[str], place: Callable
     if len(lines) > MOST_OPTIONS:
         raise PuzzleError(f"{place(MOST_OPTIONS)}: there are over {MOST_OPTIONS:,} options")
     use_of, item_of = _Uses(items).__getitem__, itemgetter(0)
-    options, texts, dropped = [], [], []
+    options, texts = [], []
     for index, line in enumerate(lines):
         words = line.split()
         try:
@@ -79,17 +78,16 @@ def parse_options(items: tuple[Item, ...], lines: Sequence[str], place: Callable
             used = set(map(item_of, option))
             if len(used) < len(option):
                 raise PuzzleError(f"the item {excerpt(_repeated(words))} is in this option twice")
+            if not (used and items[min(used)].primary):
+                # Knuth's programs skip it and renumber the rest, while the rules alone would let it be chosen.
+                raise PuzzleError(
+                    "this option has no primary item; delete it, or let it be chosen by giving it"
+                    " a primary item with the bounds 0:1"
+                )
         except PuzzleError as error:
             raise PuzzleError(f"{place(index)}: {error}") from None
-        if used and items[min(used)].primary:
-            options.append(option)
-            texts.append(" ".join(words))
-        else:
-            dropped.append(index)
-    if dropped:
-        others = f", like {len(dropped) - 1:,} more" if len(dropped) > 1 else ""
-        message = f"this option has no primary item, so it is dropped and takes no number{others}"
-        warnings.warn(f"{place(dropped[0])}: {message}", stacklevel=2)
+        options.append(option)
+        texts.append(" ".join(words))
     return Statement(items, tuple(options), tuple(texts))
 
 

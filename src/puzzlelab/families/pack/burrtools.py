@@ -19,6 +19,7 @@ from puzzlelab.families.pack.rules import Pack
 from puzzlelab.families.pack.shapes import Cell, pushed
 
 _OTHER_GRIDS = {1: "triangular prisms", 2: "spheres", 3: "rhombic tetrahedra", 4: "tetrahedra and octahedra"}
+_PARTS_OF_A_FILE = {"gridType", "colors", "shapes", "problems", "comment"}
 _PARTS_OF_A_PROBLEM = {"shapes", "result", "bitmap", "assembler", "solutions"}
 """The last two are BurrTools' own progress and answers, which are never read."""
 
@@ -62,6 +63,7 @@ def _root(text: str) -> Element:
         raise PuzzleError(f"not a BurrTools file: it holds {excerpt(root.tag)}, not a puzzle")
     if (version := _number(root, "version", 2)) > 2:
         raise PuzzleError(f"version {version} of BurrTools' format is later than those that can be read")
+    _require_known_parts(root, _PARTS_OF_A_FILE)
     for grid in root.findall("gridType"):
         if kind := _number(grid, "type"):
             raise PuzzleError(
@@ -74,10 +76,14 @@ def _root(text: str) -> Element:
     return root
 
 
+def _require_known_parts(element: Element, known: set[str]) -> None:
+    for part in element:
+        if part.tag not in known:
+            raise PuzzleError(f"the {element.tag} has the part {excerpt(part.tag)}, which is not understood")
+
+
 def _packing(problem: Element, root: Element, keys: Mapping[str, Any]) -> Pack:
-    for part in problem:
-        if part.tag not in _PARTS_OF_A_PROBLEM:
-            raise PuzzleError(f"the problem has the part {excerpt(part.tag)}, which is not understood")
+    _require_known_parts(problem, _PARTS_OF_A_PROBLEM)
     shapes, chosen = root.findall("shapes/voxel"), problem.find("result")
     if chosen is None or _number(chosen, "id") == 0xFFFF_FFFF:
         raise PuzzleError("the problem has no result shape")

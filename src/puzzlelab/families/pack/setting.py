@@ -1,6 +1,5 @@
 """A packing as it is set: its keys, and the cells and pieces that they stand for."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -66,6 +65,8 @@ class Setting(Puzzle[Packing]):
         for key in filter(given.__contains__, tidiers):
             with _reading(key):
                 tidy[key] = tidiers[key](given[key])
+        if tidy.get("pieces") and all(keys.one_sided(tidy["pieces"])):
+            tidy.setdefault("flips", False)
         return tidy
 
     @model_validator(mode="after")
@@ -74,8 +75,12 @@ class Setting(Puzzle[Packing]):
             with _reading(key):
                 getattr(self, parsed)
         _ = self.already_placed
-        if self.is_flat and "flips" not in self.model_fields_set and "one-sided" in self.pieces.lower():
-            warnings.warn("the one-sided pieces may still be turned over; add flips=false", stacklevel=2)
+        if self.is_flat and self.flips and any(keys.one_sided(self.pieces)):
+            raise PuzzleError(
+                "pieces: a one-sided set needs flips=false, and then no other piece is turned over either"
+            )
+        if not (self.flips or self.is_flat) and len({layer for layer, _, _ in self.spots}) == 1:
+            raise PuzzleError("flips: pieces of balls always turn over; for one layer, use lattice=square")
         return self
 
     @property

@@ -23,6 +23,11 @@ def has_range(pieces: str) -> bool:
     return re.search(r":(\d+-|any)", pieces.lower()) is not None
 
 
+def one_sided(pieces: str) -> list[bool]:
+    """For each item of the list, whether it is a set of pieces that may not be turned over."""
+    return [item.lower().startswith("one-sided-") and "=" not in item for item in pieces.split(",")]
+
+
 def read_pieces(text: str, lattice: Lattice, *, on_flat_board: bool, flips: bool) -> tuple[Piece, ...]:
     """One piece for each shape: those that can lie alike are copies, and keep the first name."""
     by_shape: dict[Shape, Piece] = {}
