@@ -1,6 +1,10 @@
 """Small CP-SAT models with every kind of constraint, and their answers by brute force or from the OEIS."""
 
+import operator
+from collections import Counter
 from itertools import accumulate, combinations, permutations, product
+from math import prod
+from random import Random
 
 from ortools.sat.python import cp_model
 
@@ -129,3 +133,276 @@ def wrong_answers(configure):
         answer = solver.objective_value if model.has_objective() else len(collector.seen)
         if status not in (cp_model.OPTIMAL, cp_model.INFEASIBLE) or answer != right:
             yield f"{build.__name__}: {solver.status_name(status)} {answer}, not {right}"
+
+
+LOWERED_KINDS = (
+    "linear", "logic", "xor", "all_different", "element", "table", "forbidden", "product", "inverse",
+    "automaton", "circuit", "extreme", "absolute", "division", "modulo", "count",
+)  # fmt: skip
+KINDS = (*LOWERED_KINDS, "routes", "no_overlap", "no_overlap_2d", "cumulative", "reservoir")
+
+
+class Term:
+    """An expression for CP-SAT, with its value as a function of all the variables' values."""
+
+    def __init__(self, stated, value):
+        self.stated, self.value = stated, value
+
+    def _with(self, operation, other):
+        other = other if isinstance(other, Term) else constant(other)
+        return Term(
+            operation(self.stated, other.stated), lambda at: operation(self.value(at), other.value(at))
+        )
+
+    def __add__(self, other):
+        return self._with(operator.add, other)
+
+    def __mul__(self, other):
+        return self._with(operator.mul, other)
+
+    def __invert__(self):
+        return Term(~self.stated, lambda at: 1 - self.value(at))
+
+
+def constant(number):
+    return Term(number, lambda at: number)
+
+
+def _each(field, given):
+    if isinstance(given, Term):
+        return field(given)
+    return [_each(field, each) for each in given] if isinstance(given, list | tuple) else given
+
+
+class RandomModel:
+    """Each kind of constraint is stated to CP-SAT, and again as a rule in Python for brute force.
+
+    Domains have holes, lists may be empty or repeat a variable, and any constraint may be enforced.
+    """
+
+    def __init__(self, model, seed, kinds):
+        self.random = random = Random(seed)
+        self.model, self.domains, self.rules = model, [], []
+        self.booleans = [self.variable(random.choice([[0, 1]] * 12 + [[0], [1]])) for _ in range(4)]
+        self.integers = [self.variable(self.domain()) for _ in range(2)]
+        self.integers += [self.variable([0, 1, 2]) for _ in range(2)]
+        for kind in kinds:
+            self.when = self.literals(random.choice([0, 0, 1, 1, 2]))
+            getattr(self, kind)()
+        self.decisions = random.sample([*self.booleans, *self.integers], random.choice([3, 6, 8, 8]))
+
+    def solutions(self):
+        return {
+            tuple(decision.value(at) for decision in self.decisions)
+            for at in product(*self.domains)
+            if all(rule(at) for rule in self.rules)
+        }
+
+    def add(self, name, rule, *arguments, when=None):
+        when = self.when if when is None else when
+        constraint = getattr(self.model, f"add_{name}")(*_each(lambda term: term.stated, arguments))
+        constraint.only_enforce_if([literal.stated for literal in when])
+        self.rules.append(
+            lambda at: (
+                not all(literal.value(at) for literal in when)
+                or rule(*_each(lambda term: term.value(at), arguments))
+            )
+        )
+
+    def variable(self, values):
+        self.domains.append(values)
+        stated = self.model.new_int_var_from_domain(cp_model.Domain.from_values(values), "")
+        return Term(stated, operator.itemgetter(len(self.domains) - 1))
+
+    def domain(self):
+        size, least = self.random.choice([1, 2, 3, 4, 5]), self.random.randint(-4, 1)
+        pool = self.random.choice([range(least, least + size), range(-2, 5), range(-7, 9), range(1, 8)])
+        return self.random.sample(pool, size)
+
+    def some(self, most):
+        return self.random.choice([0, *range(1, most + 1), *range(1, most + 1), most])
+
+    def literals(self, number):
+        return [self.random.choice([b, ~b]) for b in self.random.choices(self.booleans, k=number)]
+
+    def affine(self):
+        term = self.random.choice([*self.integers, *self.integers, *self.literals(1), constant(1)])
+        return term * self.random.choice([1, 1, 1, 1, -1, 2, -3]) + self.random.choice([0, 0, 1, -1])
+
+    def affines(self, number):
+        return [self.affine() for _ in range(number)]
+
+    def expression(self):
+        return self.affine() + self.affine() if self.random.random() < 0.25 else self.affine()
+
+    def rows(self, width, number):
+        return [[self.random.randint(-1, 2) for _ in range(width)] for _ in range(number)]
+
+    def linear(self):
+        total = sum(
+            (x * self.random.randint(-3, 3) for x in self.affines(self.some(4))), self.integers[0] * 0
+        )
+        ends = [sorted(self.random.choices(range(-6, 7), k=2)) for _ in range(self.some(3))]
+        if len({total.value(at) for at in product(*self.domains)}) == 1:
+            ends.append([0, 0])  # OR-Tools writes nothing for a constant in an empty domain
+        domain = cp_model.Domain.from_intervals(ends)
+        self.add("linear_expression_in_domain", lambda x, _: any(a <= x <= b for a, b in ends), total, domain)
+
+    def count(self):
+        excess = sum(self.literals(3), self.random.choice(self.integers) * -1)
+        self.add("linear_constraint", lambda x, *_: x == 0, excess, 0, 0)
+
+    def logic(self):
+        rules = {
+            "bool_or": any,
+            "bool_and": all,
+            "exactly_one": lambda xs: sum(xs) == 1,
+            "at_most_one": lambda xs: sum(xs) <= 1,
+        }
+        self.add(*self.random.choice(list(rules.items())), self.literals(self.some(3)))
+
+    def xor(self):
+        self.add("bool_xor", lambda xs: sum(xs) % 2, self.literals(self.some(4)))
+
+    def all_different(self):
+        self.add("all_different", lambda xs: len(set(xs)) == len(xs), self.affines(self.some(4)))
+
+    def element(self):
+        array = self.random.choice([self.affines(self.random.randint(1, 4)), self.rows(3, 1)[0]])
+        # OR-Tools looks a constant index up in Python, where -1 is the last entry.
+        index = self.random.choice([x for x in self.integers if len(set(x.stated.proto.domain)) > 1])
+        index = index * self.random.choice([1, 1, -1, 2]) + self.random.choice([0, 0, 1, -1])
+        self.add("element", lambda i, xs, x: 0 <= i < len(xs) and xs[i] == x, index, array, self.affine())
+
+    def table(self):
+        width = self.random.randint(1, 3)
+        rows = self.rows(width, self.some(3) ** width)
+        self.add("allowed_assignments", lambda xs, rows: xs in rows, self.affines(width), rows)
+
+    def forbidden(self):
+        width = self.random.randint(1, 3)
+        rows = self.rows(width, 2 * self.some(3))
+        self.add("forbidden_assignments", lambda xs, rows: xs not in rows, self.affines(width), rows)
+
+    def product(self):
+        factors = [self.expression() for _ in range(self.some(3))]
+        self.add("multiplication_equality", lambda x, xs: x == prod(xs), self.expression(), factors)
+
+    def inverse(self):
+        def rule(forward, backward):
+            return all(0 <= x < size and backward[x] == place for place, x in enumerate(forward))
+
+        size, pool = self.random.randint(1, 3), [*self.integers, *self.integers[2:], *self.booleans[:2]]
+        self.add("inverse", rule, *(self.random.choices(pool, k=size) for _ in range(2)))
+
+    def automaton(self):
+        def rule(word, state, finals, _):
+            for letter in word:
+                state = moves.get((state, letter))
+            return state in finals
+
+        pairs = [pair for pair in product(range(3), repeat=2) if self.random.random() < 0.8]
+        moves = {pair: self.random.randrange(3) for pair in pairs or [(0, 0)]}
+        word, finals = self.affines(self.random.randint(1, 4)), self.random.sample(range(3), 2)
+        self.add("automaton", rule, word, 0, finals, [(*pair, head) for pair, head in moves.items()])
+
+    def arcs(self):
+        nodes = range(self.random.randint(2, 4))
+        pairs = [(a, (a + 1) % len(nodes)) for a in nodes]
+        pairs += self.random.sample(list(product(nodes, nodes)), self.some(4))
+        if self.random.random() < 0.5:
+            pairs += [(a, a) for a in nodes if (a, a) not in pairs]
+        return [(*pair, x) for pair, x in zip(pairs, self.literals(len(pairs)), strict=True)]
+
+    def circuit(self):
+        self.add("circuit", _are_tours, self.arcs())
+
+    def routes(self):
+        arcs = [arc for arc in self.arcs() if arc[:2] != (0, 0)]
+        self.add("multiple_circuit", lambda arcs: _are_tours(arcs, depot=0), arcs)
+
+    def extreme(self):
+        pick, operands = self.random.choice([min, max]), [self.expression() for _ in range(self.some(3))]
+        name = f"{pick.__name__}_equality"
+        self.add(name, lambda x, xs: x == pick(xs, default=None), self.expression(), operands)
+
+    def absolute(self):
+        self.add("abs_equality", lambda x, y: x == abs(y), self.expression(), self.expression())
+
+    def divisor(self, is_allowed):
+        while True:
+            number = constant(self.random.choice([1, -1, 2, -2, 3, 5]))
+            term = self.random.choice([number, self.affine(), self.affine() + number])
+            if all(is_allowed(term.value(at)) for at in product(*self.domains)):
+                return term
+
+    def division(self):
+        operands = self.affine(), self.affine(), self.divisor(bool)
+        self.add("division_equality", lambda q, a, b: q == int(a / b), *operands)
+
+    def modulo(self):
+        operands = self.affine(), self.affine(), self.divisor(lambda value: value > 0)
+        self.add("modulo_equality", lambda r, a, b: r == a - b * int(a / b), *operands)
+
+    def intervals(self, number):
+        """Intervals for CP-SAT, each with the value (start, end), or None if it is absent."""
+        found = []
+        for _ in range(number):
+            start, size = self.affine(), self.random.choice([constant(1), constant(2), self.integers[2] + 1])
+            present = self.random.choice([constant(1), *self.literals(1)])
+            end = start + size if isinstance(size.stated, int) else self.affine()
+            parts = start, size, end, present
+            stated = self.model.new_optional_interval_var(*(part.stated for part in parts), "")
+            gap = start + size + end * -1
+            self.rules.append(lambda at, gap=gap, present=present: not present.value(at) or not gap.value(at))
+            found.append(Term(stated, lambda at, parts=parts: _span(*(part.value(at) for part in parts))))
+        return found
+
+    def no_overlap(self):
+        self.add("no_overlap", _are_apart, self.intervals(self.some(3)))
+
+    def no_overlap_2d(self):
+        number = self.some(3)
+        self.add("no_overlap_2d", _are_apart, self.intervals(number), self.intervals(number))
+
+    def cumulative(self):
+        def rule(spans, demands, capacity):
+            load = Counter()
+            for span, demand in zip(spans, demands, strict=True):
+                load.update(dict.fromkeys(span or (), demand))
+            return max(load.values(), default=0) <= capacity
+
+        amounts, number = [constant(1), constant(2), *self.integers[2:]], self.some(3)
+        demands = self.random.choices(amounts, k=number)
+        self.add("cumulative", rule, self.intervals(number), demands, self.random.choice(amounts))
+
+    def reservoir(self):
+        def rule(times, changes, actives, least, most):
+            events = list(zip(times, changes, actives, strict=True))
+            return all(least <= sum(c * on for t, c, on in events if t <= now) <= most for now in times)
+
+        number = self.random.randint(1, 3)
+        events = self.affines(number), self.random.choices(range(-2, 3), k=number), self.literals(number)
+        self.add("reservoir_constraint_with_active", rule, *events, -self.some(1), self.some(2))
+
+
+def _span(start, _size, end, is_present):
+    return set(range(start, end)) if is_present else None
+
+
+def _are_apart(*axes):
+    boxes = [box for box in zip(*axes, strict=True) if None not in box]
+    return not any(all(map(operator.and_, a, b)) for a, b in combinations(boxes, 2))
+
+
+def _are_tours(arcs, depot=None):
+    """Each node is left and entered once, and all are joined but those with a loop. A depot may be busier."""
+    taken = [(tail, head) for tail, head, is_taken in arcs if is_taken]
+    for node in {node for arc in arcs for node in arc[:2]} - {depot}:
+        if any([arc[end] for arc in taken].count(node) != 1 for end in (0, 1)):
+            return False
+    moves = [(tail, head) for tail, head in taken if tail != head]
+    reached = {moves[0][0] if moves and depot is None else depot}
+    for _ in moves:
+        reached |= {head for tail, head in moves if tail in reached}
+    return all(tail in reached for tail, _ in moves)

@@ -45,6 +45,19 @@ def test_cpsat_counts_assignments_of_the_decisions_alone(model_with, extra):
     assert puzzlelab.count(Permutations(4), model=model_with(CP_MODEL, extra)).count == 24
 
 
+@pytest.mark.parametrize(("extra", "count"), [
+    ("model.add_max_equality(places[0], []).only_enforce_if(model.new_bool_var(''))", 24),
+    ("model.add_min_equality(places[0], [])", 0),
+    ("model.add_division_equality(2 * places[0] - 3, 3 * places[1], 2)", 4),
+    ("x = model.new_int_var(-3, 3, ''); model.add_division_equality(x, x, -1)", 24),
+    ("model.add_division_equality(0, -1, places[0]).only_enforce_if(model.new_constant(1))", 18),
+    ("model.add_reservoir_constraint([places[0], 5 - places[0]], [-2, 1], -1, 1)", 12),
+])  # fmt: skip
+def test_constraints_that_cpsat_gets_wrong_are_rewritten(model_with, extra, count):
+    model = model_with(CP_MODEL, extra)
+    assert puzzlelab.count(Permutations(4), model=model, engine="cpsat").count == count
+
+
 @pytest.mark.parametrize("parameter", ["num_workers", "keep_all_feasible_solutions_in_presolve"])
 def test_parameters_that_spoil_a_count_are_refused(parameter):
     with pytest.raises(PuzzleError, match=parameter):
@@ -52,7 +65,7 @@ def test_parameters_that_spoil_a_count_are_refused(parameter):
 
 
 def test_a_limit_among_the_parameters_never_gives_a_total():
-    result = puzzlelab.count(Permutations(12), engine="cpsat", params={"max_time_in_seconds": 0.05})
+    result = puzzlelab.count(Permutations(20), engine="cpsat", params={"max_time_in_seconds": 0.05})
     assert (result.status, result.count) == ("timeout", None)
 
 

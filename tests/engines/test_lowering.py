@@ -1,9 +1,10 @@
-"""Random small CP-SAT models: every engine that lowers one must find the solutions that CP-SAT finds."""
+"""Random small CP-SAT models: every engine that lowers one must find the solutions that brute force finds."""
 
 from itertools import product
 from random import Random
 
 import pytest
+from cpsat_models import KINDS, LOWERED_KINDS, RandomModel
 from ortools.sat.python import cp_model
 from pysat.solvers import Solver
 
@@ -11,7 +12,7 @@ import puzzlelab
 from puzzlelab.core.decisions import Decisions
 from puzzlelab.core.errors import Unsupported
 from puzzlelab.core.meter import Meter
-from puzzlelab.engines.cpsat_repeats import spell_out_automata
+from puzzlelab.engines.cpsat_faults import mended, spell_out_automata
 from puzzlelab.engines.lowering import arithmetic, builder, to_cnf
 from puzzlelab.engines.lowering.determined import are_determined
 from puzzlelab.engines.lowering.from_cpsat import lower_cpsat
@@ -22,114 +23,11 @@ from puzzlelab.engines.sweep.choosing import best_plan
 from puzzlelab.engines.sweep.diagram import Diagram
 from puzzlelab.engines.sweep.levels import count_paths
 
-KINDS = (
-    "linear", "logic", "xor", "all_different", "element", "table", "forbidden", "product", "inverse",
-    "automaton", "circuit", "extreme", "absolute", "division", "modulo", "count",
-)  # fmt: skip
 
-
-class RandomModel:
-    def __init__(self, random, kinds):
-        self.random, self.model = random, cp_model.CpModel()
-        self.booleans = [self.model.new_bool_var(f"b{n}") for n in range(4)]
-        domains = [random.sample(range(-2, 5), random.choice([1, 2, 4, 5])) for _ in range(2)] + [
-            [0, 1, 2]
-        ] * 2
-        self.integers = [
-            self.model.new_int_var_from_domain(cp_model.Domain.from_values(d), "") for d in domains
-        ]
-        for kind in kinds:
-            constraint = getattr(self, kind)()
-            # A circuit's free arcs would be too many to list. CP-SAT 9.15 loses -1 / 2 == 0 when enforced.
-            if random.random() < 0.3 and kind not in ("circuit", "division"):
-                constraint.only_enforce_if(self.literals(random.randint(1, 2)))
-        every = [*self.booleans, *self.integers]
-        self.decisions = random.sample(every, random.choice([3, 6, 8, 8]))
-
-    def literals(self, number):
-        return [self.random.choice([b, ~b]) for b in self.random.choices(self.booleans, k=number)]
-
-    def affine(self):
-        variable = self.random.choice([*self.integers, *self.integers, *self.literals(1), 1])
-        return self.random.choice([1, 1, 1, -1, 2]) * variable + self.random.choice([0, 0, 1, -1])
-
-    def affines(self, least, most):
-        return [self.affine() for _ in range(self.random.randint(least, most))]
-
-    def rows(self, width, number):
-        return [[self.random.randint(-1, 2) for _ in range(width)] for _ in range(number)]
-
-    def linear(self):
-        total = sum(self.random.randint(-3, 3) * each for each in self.affines(1, 4)) + 0 * self.integers[0]
-        ends = [sorted(self.random.choices(range(-6, 7), k=2)) for _ in range(self.random.randint(1, 3))]
-        return self.model.add_linear_expression_in_domain(total, cp_model.Domain.from_intervals(ends))
-
-    def count(self):
-        return self.model.add(sum(self.literals(3)) == self.random.choice(self.integers))
-
-    def logic(self):
-        name = self.random.choice(["bool_or", "bool_and", "exactly_one", "at_most_one"])
-        return getattr(self.model, f"add_{name}")(self.literals(self.random.randint(0, 3)))
-
-    def xor(self):
-        return self.model.add_bool_xor(self.literals(self.random.randint(1, 4)))
-
-    def all_different(self):
-        return self.model.add_all_different(self.affines(2, 4))
-
-    def element(self):
-        array = self.random.choice([self.affines(1, 4), self.rows(3, 1)[0]])
-        return self.model.add_element(self.random.choice(self.integers), array, self.affine())
-
-    def table(self):
-        columns = self.affines(1, 3)
-        return self.model.add_allowed_assignments(columns, self.rows(len(columns), 3 ** len(columns)))
-
-    def forbidden(self):
-        columns = self.affines(1, 3)
-        return self.model.add_forbidden_assignments(columns, self.rows(len(columns), 6))
-
-    def product(self):
-        return self.model.add_multiplication_equality(self.affine(), self.affines(2, 3))
-
-    def inverse(self):
-        both = self.random.sample(self.integers, 4)
-        return self.model.add_inverse(both[:2], both[2:])
-
-    def automaton(self):
-        moves = [
-            (a, x, self.random.randrange(3)) for a in range(3) for x in range(3) if self.random.random() < 0.8
-        ]
-        return self.model.add_automaton(
-            self.affines(1, 4), 0, self.random.sample(range(3), 2), moves or [(0, 0, 0)]
-        )
-
-    def circuit(self):
-        pairs = [
-            (a, b) for a in range(4) for b in range(4) if self.random.random() < (0.4 if a == b else 0.8)
-        ]
-        pairs += self.random.choice([[], [(0, 1)]])
-        literals = [self.model.new_bool_var("") for _ in pairs]
-        for place, literal in zip(self.random.sample(range(len(pairs)), 4), self.booleans, strict=True):
-            literals[place] = literal
-        return self.model.add_circuit(
-            [(*pair, literal) for pair, literal in zip(pairs, literals, strict=True)]
-        )
-
-    def extreme(self):
-        add = self.random.choice([self.model.add_min_equality, self.model.add_max_equality])
-        return add(self.affine(), [self.affine() + self.integers[2], *self.affines(0, 2)])
-
-    def absolute(self):
-        return self.model.add_abs_equality(self.affine(), self.integers[0] - self.integers[2])
-
-    def division(self):
-        divisor = self.random.choice([2, -2, self.integers[2] + 1, -1 - self.integers[3]])
-        return self.model.add_division_equality(self.affine(), self.affine(), divisor)
-
-    def modulo(self):
-        divisor = self.random.choice([3, self.integers[2] + 1])
-        return self.model.add_modulo_equality(self.affine(), self.affine(), divisor)
+def random_case(seed, kinds):
+    case = RandomModel(cp_model.CpModel(), seed, kinds)
+    case.variables = [decision.stated for decision in case.decisions]
+    return case
 
 
 def by_cpsat(case):
@@ -137,13 +35,16 @@ def by_cpsat(case):
 
     class Collector(cp_model.CpSolverSolutionCallback):
         def on_solution_callback(self):
-            found.add(tuple(map(self.value, case.decisions)))
+            found.add(tuple(map(self.value, case.variables)))
 
     solver = cp_model.CpSolver()
     solver.parameters.merge_text_format(
         "num_workers: 1 enumerate_all_solutions: true cp_model_presolve: false linearization_level: 0"
     )
-    assert solver.solve(case.model, Collector()) in (cp_model.OPTIMAL, cp_model.INFEASIBLE)
+    assert solver.solve(mended(case.model) or case.model, Collector()) in (
+        cp_model.OPTIMAL,
+        cp_model.INFEASIBLE,
+    )
     return found
 
 
@@ -176,10 +77,8 @@ def by_sweep(lowered, variables):
 
 def assert_lowered_alike(seed, kind, monkeypatch):
     random = Random(f"{kind}{seed}")
-    case = RandomModel(
-        random, [kind, *random.choices([k for k in KINDS if k != "circuit"], k=random.randint(0, 1))]
-    )
-    expected = sorted(by_cpsat(case))
+    case = random_case(random.random(), [kind, *random.choices(LOWERED_KINDS, k=random.randint(0, 1))])
+    expected = sorted(case.solutions())
     for engine, encoding in ((by_sat, random.choice([None, "order", "binary"])), (by_sweep, None)):
         with monkeypatch.context() as patch:
             if engine is by_sat and random.random() < 0.5:  # the ways that large numbers take
@@ -187,7 +86,7 @@ def assert_lowered_alike(seed, kind, monkeypatch):
                 patch.setattr(to_cnf, "_MOST_DIAGRAM_EDGES", random.choice([0, 1000]))
             lowered, decisions = lower_cpsat(
                 case.model.proto,
-                Decisions(case.decisions, tuple),
+                Decisions(case.variables, tuple),
                 encoding,
                 Meter(),
                 inline_counts=engine is by_sweep,
@@ -198,7 +97,22 @@ def assert_lowered_alike(seed, kind, monkeypatch):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_each_constraint_keeps_the_solutions_that_cpsat_finds(kind, monkeypatch):
+def test_cpsat_finds_the_solutions_of_each_constraint(kind):
+    for seed in range(25):
+        case = random_case(seed, [kind])
+        assert by_cpsat(case) == case.solutions(), (seed, str(case.model.proto))
+
+
+@pytest.mark.parametrize(
+    ("seed", "kinds"), [(167, ["reservoir"]), (769, ["division"]), (2958, ["no_overlap_2d", "count"])]
+)
+def test_models_on_which_cpsat_alone_has_failed(seed, kinds):
+    case = random_case(seed, kinds)
+    assert by_cpsat(case) == case.solutions()
+
+
+@pytest.mark.parametrize("kind", LOWERED_KINDS)
+def test_each_constraint_keeps_its_solutions_when_lowered(kind, monkeypatch):
     assert sum(assert_lowered_alike(seed, kind, monkeypatch) for seed in range(8)) >= 2
 
 
@@ -261,7 +175,7 @@ def opb_row_holds(row, true):
 
 
 def test_an_automaton_that_is_spelt_out_keeps_its_words():
-    cases = [RandomModel(Random(seed), ["automaton"]) for seed in range(30)]
+    cases = [random_case(seed, ["automaton"]) for seed in range(30)]
     before = [sorted(by_cpsat(case)) for case in cases]
     for case in cases:
         spell_out_automata(case.model)
@@ -272,4 +186,4 @@ def test_an_automaton_that_is_spelt_out_keeps_its_words():
 def test_free_booleans_in_cpsats_automata_do_not_stall_a_listing():
     rules = "skyscraper 2 r5; skyscraper 2 r5c6 r5c5; sandwich 0 c1; v r2c5 r3c5; little-killer 14 r1c4 r2c3"
     puzzle = puzzlelab.Sudoku("." * 35 + "5", rules=rules)
-    assert puzzlelab.count(puzzle, engine="cpsat", time_limit=60).count == puzzlelab.count(puzzle).count
+    assert puzzlelab.count(puzzle, engine="cpsat").count == puzzlelab.count(puzzle).count

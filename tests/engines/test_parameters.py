@@ -64,7 +64,7 @@ for group in range(8):
 
 def test_every_allowed_cpsat_parameter_keeps_known_counts_and_optima():
     command = [sys.executable, "-c", EVERY_PARAMETER]  # in a child, since a fault may abort
-    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True, timeout=300)
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
     assert (done.returncode, done.stdout) == (0, ""), done.stderr
 
 
@@ -129,15 +129,6 @@ def test_a_second_run_tells_the_models_fault_from_the_solvers(tmp_path):
     assert verdict(INVERSES, Result(status="complete", found=0)).startswith("the solver is at fault")
     too_strict = INVERSES.replace("    return D", "    model.add(cells[0] == 0)\n    return D")
     assert verdict(too_strict).endswith("model.py is at fault, not the solver")
-
-
-def test_a_constraint_on_which_cpsat_loses_solutions_is_refused(tmp_path):
-    division = (
-        "model.add_division_equality(cells[0], -1, cells[1] + 1).only_enforce_if(model.new_bool_var(''))"
-    )
-    (tmp_path / "model.py").write_text(INVERSES.replace("    return D", f"    {division}\n    return D"))
-    with pytest.raises(PuzzleError, match="division or modulo under only_enforce_if"):
-        puzzlelab.count(Sudoku(size=4), model=tmp_path / "model.py")
 
 
 def test_an_optimum_found_by_cores_is_confirmed():

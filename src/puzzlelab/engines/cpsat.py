@@ -15,12 +15,12 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from puzzlelab.core.decisions import Decisions
-from puzzlelab.core.errors import PuzzleError, Unsupported
+from puzzlelab.core.errors import PuzzleError
 from puzzlelab.core.meter import Meter
 from puzzlelab.core.model import Model
 from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.engines.cpsat_faults import forbid, mended, spell_out_automata
 from puzzlelab.engines.cpsat_parameters import steer
-from puzzlelab.engines.cpsat_repeats import forbid, spell_out_automata
 from puzzlelab.engines.modelled import PARTS_WANTED, Cube, ModelMethod, StagesEnded
 from puzzlelab.engines.tuning import Tuning
 
@@ -44,11 +44,13 @@ class CpSat(ModelMethod):
         key = (self._stage, best)
         if key not in self._built:
             with self.building():
-                model, _ = built = self._from_cnf(best) if self.model.is_cnf else self._native(best)
+                model, decisions = self._from_cnf(best) if self.model.is_cnf else self._native(best)
                 fault = model.validate()
+                if not (fault or self.model.is_cnf) and (safer := mended(model)):
+                    model, fault = safer, safer.validate()
             if fault:
                 raise PuzzleError(f"{self.model.place}: CP-SAT rejects the model: {fault[:300]}")
-            self._built = {key: built}
+            self._built = {key: (model, decisions)}
             self.meter.stats |= {
                 "variables": len(model.proto.variables),
                 "constraints": len(model.proto.constraints),
@@ -147,11 +149,6 @@ class CpSat(ModelMethod):
 
     def _native(self, best: int | None) -> tuple[cp_model.CpModel, Decisions[Any]]:
         model, decisions = self.build_cpsat(self._stage)
-        if not self.model.is_builtin and any(map(_is_enforced_division, model.proto.constraints)):
-            raise Unsupported(
-                f"{self.model.place}: CP-SAT loses solutions of a division or modulo under only_enforce_if; "
-                "give its result a variable of its own, and enforce only an equality with that"
-            )
         if best is not None:
             objective = model.proto.objective
             terms = [model.get_int_var_from_proto_index(index) for index in objective.vars]
@@ -260,7 +257,3 @@ def _exact_objective(model: cp_model.CpModel, solver: cp_model.CpSolver) -> int:
     terms = zip(objective.vars, objective.coeffs, strict=True)
     total = int(sum(values[index] * factor for index, factor in terms) + int(objective.offset))
     return -total if objective.scaling_factor < 0 else total
-
-
-def _is_enforced_division(constraint: Any) -> bool:
-    return (constraint.has_int_div() or constraint.has_int_mod()) and len(constraint.enforcement_literal) > 0

@@ -137,11 +137,11 @@ def test_limits_leave_a_lower_bound(strategy):
 def test_the_tournament_walks_the_tree_that_scans_walk(seed, monkeypatch):
     puzzle = [wide_puzzle(seed), random_case("cover", seed, among=80), dominoes(6, seed % 7 + 1)][seed % 3]
     walks = []
-    for scans in (True, False):
-        monkeypatch.setattr(cells, "scans_are_cheaper", lambda *_, scans=scans: scans)
+    for most in (100, 0, 1, 3):
+        monkeypatch.setattr(cells, "most_scanned", lambda *_, most=most: most)
         parts = [counted(Cells, puzzle, [(7, hand, 3)]) for hand in range(3)]
         walks.append((parts, list(islice(Cells(puzzle, Meter()).solutions(None), 300))))
-    assert walks[0] == walks[1]
+    assert walks == [walks[0]] * 4
 
 
 def test_forced_choices_take_linear_work():

@@ -4,8 +4,9 @@ Each item's entries fill one stretch of `members`, those of live options first. 
 entries to the ends of the live parts and shortens them. Nothing is ever swapped back: lengthening the
 parts again, in reverse order, restores the same sets. `trail` lists the hidden options.
 
-A node finds its item by a scan of the blocks of eight items. Where a node changes only a few of very many
-blocks, scans would take quadratic time, so a tournament tree keeps the least rank. Both find the same item.
+A node finds its item by a scan of the needy blocks of eight items. Along a path of forced choices that would
+take quadratic time, so while the blocks are many a tournament tree keeps the least rank. Both find the same
+item. A subtree that scans leaves the tournament alone, since it restores all that it changes.
 """
 
 from typing import NamedTuple
@@ -57,13 +58,14 @@ class SparseSets(NamedTuple):
     """For each block of eight primary items, how many are in need."""
     blocks: Array
     """One more sparse set: the blocks, those with a needy item first."""
+    block_position: Array
     work_to_hide: int
     """For one option of average length."""
 
 
 class Tournament(NamedTuple):
-    """Its arrays are empty where nodes scan."""
-
+    most_scanned: int
+    """The most blocks for which a scan is cheaper."""
     least: Array
     """A binary tree of ranks from index 1. Its second half has the least rank of each block."""
     is_stale: Array
@@ -163,10 +165,20 @@ def _mark_stale(matrix: Matrix, sets: SparseSets, tree: Tournament, start: int, 
 
 
 @helper
-def _least_by_tournament(sets: SparseSets, tree: Tournament, status: Record) -> int:
+def _drop_block(sets: SparseSets, level: Record, index: int) -> None:
+    level.blocks -= 1
+    block, moved = sets.blocks[index], sets.blocks[level.blocks]
+    sets.blocks[index], sets.block_position[moved] = moved, index
+    sets.blocks[level.blocks], sets.block_position[block] = block, level.blocks
+
+
+@helper
+def _least_by_tournament(sets: SparseSets, tree: Tournament, level: Record, status: Record) -> int:
     for index in range(1, tree.stale[0] + 1):
         block = tree.stale[index]
         tree.is_stale[block] = False
+        if not sets.needy[block] and sets.block_position[block] < level.blocks:
+            _drop_block(sets, level, sets.block_position[block])
         node = len(tree.is_stale) + block
         rank = least_lane((load(sets.size, block) << RANK_SHIFT) + load(sets.ranks, block))
         while node > 0 and tree.least[node] != rank:
@@ -188,24 +200,26 @@ def _least_by_scan(sets: SparseSets, level: Record, status: Record) -> int:
             least = lesser(least, supply + load(sets.ranks, block))
             index += 1
         else:
-            level.blocks -= 1
-            sets.blocks[index], sets.blocks[level.blocks] = sets.blocks[level.blocks], block
+            _drop_block(sets, level, index)
     status.work += _WORK_A_SCANNED_BLOCK * level.blocks
     return int(least_lane(least))
 
 
 @helper
-def _walk(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack) -> None:
-    status, scans = stack.status[0], len(tree.is_stale) == 0
+def _walk(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack, is_wide: bool) -> None:
+    status = stack.status[0]
     depth = status.depth
     while depth >= 0 and may_go_on(stack):
         level, child = stack.levels[depth], stack.levels[depth + 1]
         status.work += _WORK_A_NODE
         if level.left == UNOPENED:
-            rank = _least_by_scan(sets, level, status) if scans else _least_by_tournament(sets, tree, status)
+            if is_wide and level.blocks > tree.most_scanned:
+                rank = _least_by_tournament(sets, tree, level, status)
+            else:
+                rank = _least_by_scan(sets, level, status)
             branch_by_rank(stack, depth, rank, len(sets.trail) - level.hidden)
         if level.chosen != NONE:
-            if not scans:
+            if is_wide and level.blocks > tree.most_scanned:
                 _mark_stale(matrix, sets, tree, level.next - 1, level.next)
                 _mark_stale(matrix, sets, tree, level.hidden, child.hidden)
             _restore(matrix, sets, level.hidden, child.hidden)
@@ -220,7 +234,7 @@ def _walk(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack) -> N
         if level.next == level.hidden:
             # At the last branch all the item's options are needed, so their order does not matter.
             _hide_candidates(matrix, sets, level, level.left > 0 and is_above_cut(stack, depth))
-            if not scans:
+            if is_wide and level.blocks > tree.most_scanned:
                 _mark_stale(matrix, sets, tree, level.next, level.hidden)
         option = sets.trail[level.next]
         level.next += 1
@@ -231,7 +245,7 @@ def _walk(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack) -> N
         _change_needs(matrix, sets, option, -1)
         child.hidden, enough = _hide_clashes(matrix, sets, option, level.hidden)
         if enough:
-            if not scans:
+            if is_wide and level.blocks > tree.most_scanned:
                 _mark_stale(matrix, sets, tree, level.next - 1, level.next)
                 _mark_stale(matrix, sets, tree, level.hidden, child.hidden)
             child.next, child.blocks, child.chosen, child.left = child.hidden, level.blocks, NONE, UNOPENED
@@ -241,14 +255,17 @@ def _walk(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack) -> N
 
 @kernel
 def _advance(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack) -> None:
-    _walk(matrix, sets, tree, stack)
+    if len(sets.blocks) > tree.most_scanned:
+        _walk(matrix, sets, tree, stack, True)
+    else:  # compiled apart, so that a narrow matrix pays nothing for the tournament
+        _walk(matrix, sets, tree, stack, False)
 
 
-def scans_are_cheaper(blocks: int, options: int, entries: int) -> bool:
+def most_scanned(blocks: int, options: int, entries: int) -> int:
     """Compare a scan with the tournament's upkeep. A path to a solution hides each option once."""
     length = entries / max(options, 1)
     changed = length * max(length * options / (WIDE_LANES * blocks), 1)
-    return _WORK_A_SCANNED_BLOCK * blocks <= _WORK_A_STALE_BLOCK * (changed + _WORK_A_NODE // 4)
+    return int(_WORK_A_STALE_BLOCK * changed + 15 * _WORK_A_NODE) // _WORK_A_SCANNED_BLOCK
 
 
 class CellsSearch(CoverSearch):
@@ -276,11 +293,14 @@ class CellsSearch(CoverSearch):
             ranks=np.full(len(self._full_sizes), SATISFIED, np.int64),
             needy=np.zeros(blocks, np.int64),
             blocks=np.arange(blocks, dtype=np.uint32),
+            block_position=np.arange(blocks, dtype=np.uint32),
             work_to_hide=8 * entries // max(options, 1),
         )
-        leaves = 0 if scans_are_cheaper(blocks, options, entries) else blocks
         self._tree = Tournament(
-            np.empty(2 * leaves, np.int64), np.empty(leaves, np.uint8), np.empty(leaves + 1, np.int64)
+            most_scanned=most_scanned(blocks, options, entries),
+            least=np.empty(2 * blocks, np.int64),
+            is_stale=np.empty(blocks, np.uint8),
+            stale=np.empty(blocks + 1, np.int64),
         )
         # Beyond the common fields: the trail's length, the next candidate's place on it, the needy blocks.
         self.levels = new_levels(deepest(matrix) + 2, "hidden next blocks")
