@@ -122,9 +122,10 @@ def test_a_one_sided_set_is_never_turned_over():
             Pack(**{"board": "3x30", "pieces": "one-sided-pentominoes", **keys})
 
 
-def test_a_layer_of_balls_does_not_ignore_flips():
-    with pytest.raises(PuzzleError, match="always turn over"):
-        Pack(lattice="ball", board="2x4", pieces="L4:2", flips=False)
+@pytest.mark.parametrize("keys", [{"board": "3x5x6"}, {"board": "9x10", "lattice": "ball"}])
+def test_a_one_sided_set_is_refused_where_pieces_turn_in_space(keys):
+    with pytest.raises(PuzzleError, match="needs a flat board"):
+        Pack(pieces="one-sided-pentominoes", **keys)
 
 
 def test_two_drawings_without_a_comma_get_a_hint():

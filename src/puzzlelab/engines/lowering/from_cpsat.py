@@ -1,5 +1,6 @@
 """Reading a CP-SAT model's proto, one constraint after another."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -53,8 +54,9 @@ def lower_cpsat(
 
 def _kind_of(constraint: Any) -> str | None:
     kind = next((kind for kind in _KINDS if getattr(constraint, f"has_{kind}")()), None)
-    if kind is None and (text := str(constraint).split()):
-        raise Unsupported(f"only the cpsat engine takes the constraint {text[0]}")
+    # A blank constraint, such as `all_different` of nothing, may still have a name and be enforced.
+    if kind is None and (body := re.search(r"^(\w+) \{", str(constraint), re.MULTILINE)):
+        raise Unsupported(f"only the cpsat engine takes the constraint {body[1]}")
     return kind
 
 

@@ -79,7 +79,7 @@ def parse_options(items: tuple[Item, ...], lines: Sequence[str], place: Callable
             if len(used) < len(option):
                 raise PuzzleError(f"the item {excerpt(_repeated(words))} is in this option twice")
             if not (used and items[min(used)].primary):
-                # Knuth's programs skip it and renumber the rest, while the rules alone would let it be chosen.
+                # Knuth's programs skip it and renumber the rest, but the rules would let it be chosen.
                 raise PuzzleError(
                     "this option has no primary item; delete it, or let it be chosen by giving it"
                     " a primary item with the bounds 0:1"

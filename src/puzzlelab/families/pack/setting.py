@@ -75,12 +75,13 @@ class Setting(Puzzle[Packing]):
             with _reading(key):
                 getattr(self, parsed)
         _ = self.already_placed
-        if self.is_flat and self.flips and any(keys.one_sided(self.pieces)):
-            raise PuzzleError(
-                "pieces: a one-sided set needs flips=false, and then no other piece is turned over either"
-            )
-        if not (self.flips or self.is_flat) and len({layer for layer, _, _ in self.spots}) == 1:
-            raise PuzzleError("flips: pieces of balls always turn over; for one layer, use lattice=square")
+        if any(keys.one_sided(self.pieces)):
+            if not self.is_flat:
+                raise PuzzleError(
+                    "pieces: a one-sided set needs a flat board, since in space pieces turn over"
+                )
+            if self.flips:
+                raise PuzzleError("pieces: a one-sided set needs flips=false, which holds for every piece")
         return self
 
     @property
