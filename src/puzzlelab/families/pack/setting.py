@@ -1,6 +1,5 @@
 """A packing as it is set: its keys, and the cells and pieces that they stand for."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -66,6 +65,8 @@ class Setting(Puzzle[Packing]):
         for key in filter(given.__contains__, tidiers):
             with _reading(key):
                 tidy[key] = tidiers[key](given[key])
+        if tidy.get("pieces") and all(keys.one_sided(tidy["pieces"])):
+            tidy.setdefault("flips", False)
         return tidy
 
     @model_validator(mode="after")
@@ -74,8 +75,13 @@ class Setting(Puzzle[Packing]):
             with _reading(key):
                 getattr(self, parsed)
         _ = self.already_placed
-        if self.is_flat and "flips" not in self.model_fields_set and "one-sided" in self.pieces.lower():
-            warnings.warn("the one-sided pieces may still be turned over; add flips=false", stacklevel=2)
+        if any(keys.one_sided(self.pieces)):
+            if not self.is_flat:
+                raise PuzzleError(
+                    "pieces: a one-sided set needs a flat board, since in space pieces turn over"
+                )
+            if self.flips:
+                raise PuzzleError("pieces: a one-sided set needs flips=false, which holds for every piece")
         return self
 
     @property

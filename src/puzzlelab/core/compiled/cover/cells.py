@@ -3,6 +3,10 @@
 Each item's entries fill one stretch of `members`, those of live options first. Hiding an option swaps its
 entries to the ends of the live parts and shortens them. Nothing is ever swapped back: lengthening the
 parts again, in reverse order, restores the same sets. `trail` lists the hidden options.
+
+A node finds its item by a scan of the needy blocks of eight items. Along a path of forced choices that would
+take quadratic time, so while the blocks are many a tournament tree keeps the least rank. Both find the same
+item. A subtree that scans leaves the tournament alone, since it restores all that it changes.
 """
 
 from typing import NamedTuple
@@ -30,6 +34,8 @@ from puzzlelab.core.compiled.lanes import WIDE_LANES, every_wide_lane, least_lan
 from puzzlelab.core.meter import Meter
 
 _WORK_A_NODE = 100
+_WORK_A_SCANNED_BLOCK = 3
+_WORK_A_STALE_BLOCK = 30
 
 
 class SparseSets(NamedTuple):
@@ -52,8 +58,19 @@ class SparseSets(NamedTuple):
     """For each block of eight primary items, how many are in need."""
     blocks: Array
     """One more sparse set: the blocks, those with a needy item first."""
+    block_position: Array
     work_to_hide: int
     """For one option of average length."""
+
+
+class Tournament(NamedTuple):
+    most_scanned: int
+    """The most blocks for which a scan is cheaper."""
+    least: Array
+    """A binary tree of ranks from index 1. Its second half has the least rank of each block."""
+    is_stale: Array
+    stale: Array
+    """The number of blocks that have changed since the last node was opened, and then those blocks."""
 
 
 @helper
@@ -135,8 +152,47 @@ def _hide_candidates(matrix: Matrix, sets: SparseSets, level: Record, in_order: 
 
 
 @helper
-def _open(matrix: Matrix, sets: SparseSets, stack: Stack, depth: int) -> None:
-    level, least, index = stack.levels[depth], every_wide_lane(SATISFIED), 0
+def _mark_stale(matrix: Matrix, sets: SparseSets, tree: Tournament, start: int, end: int) -> None:
+    """Note the blocks of the options on this stretch of the trail."""
+    for index in range(start, end):
+        option = sets.trail[index]
+        for entry in range(matrix.starts[option], matrix.starts[option + 1]):
+            block = matrix.items[entry] // WIDE_LANES
+            if block < len(tree.is_stale) and not tree.is_stale[block]:
+                tree.is_stale[block] = True
+                tree.stale[0] += 1
+                tree.stale[tree.stale[0]] = block
+
+
+@helper
+def _drop_block(sets: SparseSets, level: Record, index: int) -> None:
+    level.blocks -= 1
+    block, moved = sets.blocks[index], sets.blocks[level.blocks]
+    sets.blocks[index], sets.block_position[moved] = moved, index
+    sets.blocks[level.blocks], sets.block_position[block] = block, level.blocks
+
+
+@helper
+def _least_by_tournament(sets: SparseSets, tree: Tournament, level: Record, status: Record) -> int:
+    for index in range(1, tree.stale[0] + 1):
+        block = tree.stale[index]
+        tree.is_stale[block] = False
+        if not sets.needy[block] and sets.block_position[block] < level.blocks:
+            _drop_block(sets, level, sets.block_position[block])
+        node = len(tree.is_stale) + block
+        rank = least_lane((load(sets.size, block) << RANK_SHIFT) + load(sets.ranks, block))
+        while node > 0 and tree.least[node] != rank:
+            tree.least[node] = rank
+            rank = min(rank, tree.least[node ^ 1])
+            node >>= 1
+    status.work += _WORK_A_STALE_BLOCK * tree.stale[0]
+    tree.stale[0] = 0
+    return int(tree.least[1])
+
+
+@helper
+def _least_by_scan(sets: SparseSets, level: Record, status: Record) -> int:
+    least, index = every_wide_lane(SATISFIED), 0
     while index < level.blocks:
         block = sets.blocks[index]
         if sets.needy[block]:
@@ -144,22 +200,28 @@ def _open(matrix: Matrix, sets: SparseSets, stack: Stack, depth: int) -> None:
             least = lesser(least, supply + load(sets.ranks, block))
             index += 1
         else:
-            level.blocks -= 1
-            sets.blocks[index], sets.blocks[level.blocks] = sets.blocks[level.blocks], block
-    stack.status[0].work += 3 * level.blocks
-    branch_by_rank(stack, depth, least_lane(least), len(sets.trail) - level.hidden)
+            _drop_block(sets, level, index)
+    status.work += _WORK_A_SCANNED_BLOCK * level.blocks
+    return int(least_lane(least))
 
 
 @helper
-def _walk(matrix: Matrix, sets: SparseSets, stack: Stack) -> None:
+def _walk(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack, is_wide: bool) -> None:
     status = stack.status[0]
     depth = status.depth
     while depth >= 0 and may_go_on(stack):
         level, child = stack.levels[depth], stack.levels[depth + 1]
         status.work += _WORK_A_NODE
         if level.left == UNOPENED:
-            _open(matrix, sets, stack, depth)
+            if is_wide and level.blocks > tree.most_scanned:
+                rank = _least_by_tournament(sets, tree, level, status)
+            else:
+                rank = _least_by_scan(sets, level, status)
+            branch_by_rank(stack, depth, rank, len(sets.trail) - level.hidden)
         if level.chosen != NONE:
+            if is_wide and level.blocks > tree.most_scanned:
+                _mark_stale(matrix, sets, tree, level.next - 1, level.next)
+                _mark_stale(matrix, sets, tree, level.hidden, child.hidden)
             _restore(matrix, sets, level.hidden, child.hidden)
             status.work += sets.work_to_hide * (child.hidden - level.hidden)
             _change_needs(matrix, sets, level.chosen, 1)
@@ -170,7 +232,10 @@ def _walk(matrix: Matrix, sets: SparseSets, stack: Stack) -> None:
 
         level.left -= 1
         if level.next == level.hidden:
-            _hide_candidates(matrix, sets, level, is_above_cut(stack, depth))
+            # At the last branch all the item's options are needed, so their order does not matter.
+            _hide_candidates(matrix, sets, level, level.left > 0 and is_above_cut(stack, depth))
+            if is_wide and level.blocks > tree.most_scanned:
+                _mark_stale(matrix, sets, tree, level.next, level.hidden)
         option = sets.trail[level.next]
         level.next += 1
         if belongs_to_another_part(stack, depth):
@@ -180,14 +245,27 @@ def _walk(matrix: Matrix, sets: SparseSets, stack: Stack) -> None:
         _change_needs(matrix, sets, option, -1)
         child.hidden, enough = _hide_clashes(matrix, sets, option, level.hidden)
         if enough:
+            if is_wide and level.blocks > tree.most_scanned:
+                _mark_stale(matrix, sets, tree, level.next - 1, level.next)
+                _mark_stale(matrix, sets, tree, level.hidden, child.hidden)
             child.next, child.blocks, child.chosen, child.left = child.hidden, level.blocks, NONE, UNOPENED
             depth += 1
     status.depth = depth
 
 
 @kernel
-def _advance(matrix: Matrix, sets: SparseSets, stack: Stack) -> None:
-    _walk(matrix, sets, stack)
+def _advance(matrix: Matrix, sets: SparseSets, tree: Tournament, stack: Stack) -> None:
+    if len(sets.blocks) > tree.most_scanned:
+        _walk(matrix, sets, tree, stack, True)
+    else:  # compiled apart, so that a narrow matrix pays nothing for the tournament
+        _walk(matrix, sets, tree, stack, False)
+
+
+def most_scanned(blocks: int, options: int, entries: int) -> int:
+    """Compare a scan with the tournament's upkeep. A path to a solution hides each option once."""
+    length = entries / max(options, 1)
+    changed = length * max(length * options / (WIDE_LANES * blocks), 1)
+    return int(_WORK_A_STALE_BLOCK * changed + 15 * _WORK_A_NODE) // _WORK_A_SCANNED_BLOCK
 
 
 class CellsSearch(CoverSearch):
@@ -215,7 +293,14 @@ class CellsSearch(CoverSearch):
             ranks=np.full(len(self._full_sizes), SATISFIED, np.int64),
             needy=np.zeros(blocks, np.int64),
             blocks=np.arange(blocks, dtype=np.uint32),
+            block_position=np.arange(blocks, dtype=np.uint32),
             work_to_hide=8 * entries // max(options, 1),
+        )
+        self._tree = Tournament(
+            most_scanned=most_scanned(blocks, options, entries),
+            least=np.empty(2 * blocks, np.int64),
+            is_stale=np.empty(blocks, np.uint8),
+            stale=np.empty(blocks + 1, np.int64),
         )
         # Beyond the common fields: the trail's length, the next candidate's place on it, the needy blocks.
         self.levels = new_levels(deepest(matrix) + 2, "hidden next blocks")
@@ -229,8 +314,11 @@ class CellsSearch(CoverSearch):
             least > 0, np.arange(len(least)) - (least << RANK_SHIFT), SATISFIED
         )
         sets.needy[:] = np.bincount(np.flatnonzero(least) // WIDE_LANES, minlength=len(sets.needy))
+        tree = self._tree
+        tree.least[:], tree.is_stale[:] = SATISFIED, True
+        tree.stale[0], tree.stale[1:] = len(tree.is_stale), np.arange(len(tree.is_stale))
         root = self.levels[0]
         root["hidden"], root["next"], root["blocks"] = 0, 0, len(sets.blocks)
 
     def advance(self, stack: Stack) -> None:
-        _advance(self.matrix, self._sets, stack)
+        _advance(self.matrix, self._sets, self._tree, stack)
