@@ -8,7 +8,7 @@ from random import Random
 from puzzlelab.core.entries import one_by_one
 from puzzlelab.core.errors import PuzzleError
 from puzzlelab.core.source import Source
-from puzzlelab.families.sudoku.files.reader import read
+from puzzlelab.families.sudoku.files.puzzles import read
 from puzzlelab.families.sudoku.keys import usual_box
 from puzzlelab.families.sudoku.notation import grid_text
 

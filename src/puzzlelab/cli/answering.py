@@ -21,7 +21,7 @@ from puzzlelab.core.wording import plural, summary, verdict
 from puzzlelab.families import family_of
 from puzzlelab.jobs.answer import answer
 from puzzlelab.jobs.batch import AnsweredBlock, answer_batch
-from puzzlelab.jobs.load import Input, open_input, split_words
+from puzzlelab.jobs.load import Input, Reading, open_input, split_words
 from puzzlelab.jobs.settings import Settings
 
 _MOST_NOTES = 20
@@ -33,6 +33,7 @@ class Request:
     words: list[str]
     ask: Callable[[Puzzle[Any]], Question]
     settings: Settings
+    reading: Reading
     as_json: bool
     output: Path | None = None
     watch: bool = False
@@ -40,7 +41,7 @@ class Request:
 
 def respond(request: Request) -> NoReturn:
     keys, file = split_words(request.words)
-    puzzles = open_input(request.name, keys, file, request.settings.limits)
+    puzzles = open_input(request.name, keys, file, request.settings.limits, request.reading)
     if puzzles.single:
         limits = request.settings.limits.less(puzzles.seconds)
         request = replace(request, settings=replace(request.settings, limits=limits))

@@ -7,16 +7,16 @@ from puzzlelab.core.entries import Entry
 from puzzlelab.core.errors import PuzzleError
 from puzzlelab.core.result import Question, Result
 from puzzlelab.jobs.explain import explain
-from puzzlelab.jobs.load import open_input, split_words
+from puzzlelab.jobs.load import Reading, open_input, split_words
 from puzzlelab.jobs.settings import Limits
 
 _PRODUCTS = {"explain": "explanation", "hint": "hint", "rate": "rating"}
 
 
 def print_explanations(
-    tool: str, puzzle: str, keys: list[str] | None, limits: Limits, as_json: bool
+    tool: str, puzzle: str, keys: list[str] | None, limits: Limits, reading: Reading, as_json: bool
 ) -> NoReturn:
-    puzzles = open_input(puzzle, *split_words(keys or []), limits)
+    puzzles = open_input(puzzle, *split_words(keys or []), limits, reading)
     statuses = set()
     for entry in puzzles.entries():
         if isinstance(entry.content, PuzzleError):

@@ -59,6 +59,13 @@ Cluster = Annotated[
     str | None, Option("--cluster", metavar="local|ADDRESS", help="Run the parts on a Dask cluster.")
 ]
 Seed = Annotated[int | None, Option("--seed", metavar="S", help="The same seed gives the same run.")]
+IgnoreUnread = Annotated[
+    bool, Option("--ignore-unread", help="Answer for the rules that were read, though the file shows others.")
+]
+At = Annotated[
+    str | None,
+    Option("--at", metavar="CELL", help="Where the grid starts in a sheet or CSV file, such as B2."),
+]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 
 

@@ -11,6 +11,20 @@ from puzzlelab.core.puzzle import Puzzle
 
 
 @dataclass(frozen=True)
+class Unread:
+    """A sign in a file of a rule that its puzzle may lack. `jobs.load` refuses the puzzle or lets it pass."""
+
+    cause: str
+    """What the file shows, and the key that supplies the rule if there is one."""
+    supplied_by: frozenset[str] = frozenset()
+    """A puzzle with any of these features has the rule."""
+    may_be_harmless: bool = False
+    """It may be decoration, so the puzzle passes if the rules that were read leave exactly one solution."""
+    solution: str | None = None
+    """The solution that the file stores, which that one must equal. A dot stands for any character."""
+
+
+@dataclass(frozen=True)
 class Entry:
     """A puzzle, or what was wrong with the text where one should have been."""
 
@@ -21,6 +35,7 @@ class Entry:
     """The catalogue's answer, for `check` alone."""
     anchor: Any = None
     """The reader's own note of where the puzzle sits, for writing the solution back."""
+    unread: tuple[Unread, ...] = ()
 
     @property
     def puzzle(self) -> Puzzle[Any]:

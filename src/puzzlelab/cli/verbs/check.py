@@ -12,7 +12,7 @@ from puzzlelab.core.entries import Entry
 from puzzlelab.core.errors import PuzzleError
 from puzzlelab.core.result import Result
 from puzzlelab.jobs.check import CheckReport, check
-from puzzlelab.jobs.load import open_input, split_words
+from puzzlelab.jobs.load import Reading, open_input, split_words
 from puzzlelab.jobs.settings import Limits, Settings
 
 _ROW = "{:<16} {:<30} {:>18} {:>10} {:>9}  {}"
@@ -37,6 +37,8 @@ def command(
     time_limit: options.TimeLimit = None,
     memory: options.Memory = None,
     jobs: options.Jobs = None,
+    ignore_unread: options.IgnoreUnread = False,
+    at: options.At = None,
     as_json: options.Json = False,
 ) -> None:
     """Solve with models and with hand-written search, and compare.
@@ -58,7 +60,10 @@ def command(
         finish([check_at_random(puzzle, overrides, random, seed, settings, as_json)])
     if seed is not None:
         raise PuzzleError("--seed goes with --random")
-    inputs = [open_input(name, overrides, file, limits) for name in ([puzzle] if puzzle else CLASSICS)]
+    inputs = [
+        open_input(name, overrides, file, limits, Reading(ignore_unread, at))
+        for name in ([puzzle] if puzzle else CLASSICS)
+    ]
     finish(_check_each((entry for each in inputs for entry in each.entries()), settings, as_json))
 
 

@@ -24,7 +24,7 @@ from puzzlelab.jobs.compare.contenders import (
 )
 from puzzlelab.jobs.compare.runs import Comparison
 from puzzlelab.jobs.compare.sizes import sizes_in
-from puzzlelab.jobs.load import Input, open_input, split_words
+from puzzlelab.jobs.load import Input, Reading, open_input, split_words
 from puzzlelab.jobs.settings import Limits
 from puzzlelab.jobs.verify.conventions import Conventions, Prints
 from puzzlelab.reports.files import renderer
@@ -82,6 +82,8 @@ def command(
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Also write .csv, .json or .html.")
     ] = None,
+    ignore_unread: options.IgnoreUnread = False,
+    at: options.At = None,
     as_json: options.Json = False,
 ) -> None:
     """Time models, engines and strategies side by side.
@@ -111,8 +113,14 @@ def command(
     )
     programs = program_contenders(solvers or [], conventions, guesses_prints=prints is None)
     given, file = split_words(keys or [])
-    sizes = sizes_in(given, lambda each: open_input(puzzle, each, file, terms.limits))
-    puzzles = Input(iter(sizes.entries), None) if sizes else open_input(puzzle, given, file, terms.limits)
+    sizes = sizes_in(
+        given, lambda each: open_input(puzzle, each, file, terms.limits, Reading(ignore_unread, at))
+    )
+    puzzles = (
+        Input(iter(sizes.entries), None)
+        if sizes
+        else open_input(puzzle, given, file, terms.limits, Reading(ignore_unread, at))
+    )
     if output:
         render = renderer(output)
         protect_inputs(

@@ -6,6 +6,7 @@ from puzzlelab.cli import options
 from puzzlelab.cli.answering import Request, respond
 from puzzlelab.core.result import Question
 from puzzlelab.jobs.answer import valid_limit
+from puzzlelab.jobs.load import Reading
 from puzzlelab.jobs.settings import Limits, Settings
 
 
@@ -31,6 +32,8 @@ def command(
     jobs: options.Jobs = None,
     checkpoint: options.CheckpointFile = None,
     cluster: options.Cluster = None,
+    ignore_unread: options.IgnoreUnread = False,
+    at: options.At = None,
     as_json: options.Json = False,
 ) -> None:
     """Count the solutions exactly."""
@@ -45,4 +48,4 @@ def command(
         checkpoint=checkpoint,
         cluster=cluster,
     )
-    respond(Request(puzzle, keys or [], lambda _: question, settings, as_json))
+    respond(Request(puzzle, keys or [], lambda _: question, settings, Reading(ignore_unread, at), as_json))

@@ -9,7 +9,7 @@ from puzzlelab.core.errors import PuzzleError
 from puzzlelab.core.wording import plural
 from puzzlelab.families import family_of
 from puzzlelab.jobs.draw import Figure, answer_of, draw, figures_of
-from puzzlelab.jobs.load import open_input, split_words
+from puzzlelab.jobs.load import Reading, open_input, split_words
 from puzzlelab.jobs.settings import Limits
 
 
@@ -30,6 +30,8 @@ def command(
     per_page: Annotated[int | None, Option(metavar="N", help="Puzzles on each page of a PDF.")] = None,
     time_limit: options.TimeLimit = None,
     memory: options.Memory = None,
+    ignore_unread: options.IgnoreUnread = False,
+    at: options.At = None,
     as_json: options.Json = False,
 ) -> None:
     """Draw the unsolved puzzle, or a page of those in a file.
@@ -37,7 +39,7 @@ def command(
     In a PDF the solutions follow on later pages. Beside NAME.svg or NAME.png they go in NAME-solutions.
     """
     limits = Limits.of(time_limit, memory)
-    puzzles = open_input(puzzle, *split_words(keys or []), limits)
+    puzzles = open_input(puzzle, *split_words(keys or []), limits, Reading(ignore_unread, at))
     if output is None:
         if per_page is not None:
             raise PuzzleError("--per-page is for a PDF: add -o FILE.pdf")

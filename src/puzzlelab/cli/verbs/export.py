@@ -9,7 +9,7 @@ from puzzlelab.cli.progress import Progress
 from puzzlelab.core.files import protect_inputs, write_atomically
 from puzzlelab.core.wording import plural
 from puzzlelab.jobs.export import FORMATS, Export, export, format_of
-from puzzlelab.jobs.load import open_input, split_words
+from puzzlelab.jobs.load import Reading, open_input, split_words
 from puzzlelab.jobs.settings import Limits, Settings
 
 
@@ -28,6 +28,8 @@ def command(
     ] = False,
     time_limit: options.TimeLimit = None,
     memory: options.Memory = None,
+    ignore_unread: options.IgnoreUnread = False,
+    at: options.At = None,
     as_json: options.Json = False,
 ) -> None:
     """Write the puzzle or its model for other tools.
@@ -37,7 +39,9 @@ def command(
     For a sudoku, .url is an f-puzzles link, which is printed if there is no -o.
     """
     form = format_of(output) if output else "f-puzzles"
-    puzzles = open_input(puzzle, *split_words(keys or []), Limits.of(time_limit, memory))
+    puzzles = open_input(
+        puzzle, *split_words(keys or []), Limits.of(time_limit, memory), Reading(ignore_unread, at)
+    )
     if output:
         protect_inputs(output, puzzle, puzzles.path, model)
     with Progress() as progress:

@@ -8,7 +8,7 @@ from puzzlelab.cli.console import exit_status, finish, say, say_json
 from puzzlelab.cli.progress import Progress
 from puzzlelab.core.result import Question
 from puzzlelab.core.wording import summary
-from puzzlelab.jobs.load import open_input, split_words
+from puzzlelab.jobs.load import Reading, open_input, split_words
 from puzzlelab.jobs.settings import Limits, Settings
 
 
@@ -27,6 +27,8 @@ def command(
     integers: options.Integers = None,
     time_limit: options.TimeLimit = None,
     memory: options.Memory = None,
+    ignore_unread: options.IgnoreUnread = False,
+    at: options.At = None,
     as_json: options.Json = False,
 ) -> None:
     """Write a certificate that the count or optimum is right.
@@ -36,7 +38,9 @@ def command(
     """
     from puzzlelab.jobs.prove import prove  # here, so that `puzzlelab --help` does not load PySAT
 
-    puzzles = open_input(puzzle, *split_words(keys or []), Limits.of(time_limit, memory))
+    puzzles = open_input(
+        puzzle, *split_words(keys or []), Limits.of(time_limit, memory), Reading(ignore_unread, at)
+    )
     subject = puzzles.only("prove").puzzle
     with Progress() as progress:
         settings = Settings(

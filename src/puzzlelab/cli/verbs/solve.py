@@ -7,6 +7,7 @@ from puzzlelab.cli import options
 from puzzlelab.cli.answering import Request, respond
 from puzzlelab.core.errors import PuzzleError
 from puzzlelab.jobs.answer import solve_question
+from puzzlelab.jobs.load import Reading
 from puzzlelab.jobs.settings import Limits, Settings
 
 
@@ -38,6 +39,8 @@ def command(
     jobs: options.Jobs = None,
     checkpoint: options.CheckpointFile = None,
     cluster: options.Cluster = None,
+    ignore_unread: options.IgnoreUnread = False,
+    at: options.At = None,
     as_json: options.Json = False,
 ) -> None:
     """Show a solution, and for a sudoku whether there is a second.
@@ -64,6 +67,7 @@ def command(
                 symmetry=up_to_symmetry, rotation=up_to_rotation
             ),
             settings,
+            Reading(ignore_unread, at),
             as_json,
             output,
             watch,

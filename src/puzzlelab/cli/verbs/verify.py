@@ -15,7 +15,7 @@ from puzzlelab.core.files import protect_inputs, write_atomically
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.wording import plural
 from puzzlelab.jobs.export import to_toml
-from puzzlelab.jobs.load import split_words
+from puzzlelab.jobs.load import Reading, split_words
 from puzzlelab.jobs.settings import Limits, Settings
 from puzzlelab.jobs.verify.cases import Only
 from puzzlelab.jobs.verify.conventions import Conventions, Prints
@@ -74,6 +74,8 @@ def command(
     strategy: options.Strategy = None,
     memory: options.Memory = None,
     jobs: options.Jobs = None,
+    ignore_unread: options.IgnoreUnread = False,
+    at: options.At = None,
     as_json: options.Json = False,
 ) -> None:
     """Test your own solver.
@@ -91,6 +93,7 @@ def command(
         puzzle=puzzle,
         keys=overrides,
         file=file,
+        reading=Reading(ignore_unread, at),
         solver=solver,
         answers=answers,
         conventions=Conventions(

@@ -19,8 +19,8 @@ class Files(Generic[P, S]):
     suffixes: Sequence[str] = ()
     """Extensions that no other family's files have."""
 
-    def inline(self, text: str) -> dict[str, Any] | None:
-        """The keys of a puzzle typed as one word, if the text looks like an attempt at one."""
+    def inline(self, text: str, keys: Mapping[str, Any]) -> Entry | None:
+        """A puzzle typed as one word, with `keys` added, if the text looks like an attempt at one."""
         return None
 
     def recognises(self, source: Source) -> bool:
@@ -34,6 +34,10 @@ class Files(Generic[P, S]):
     def read(self, source: Source, keys: Mapping[str, Any]) -> Iterator[Entry | Block]:
         """Stream a file's puzzles, with `keys` overriding theirs. A bad puzzle is an entry with an error."""
         raise Unsupported(f"{source.name}: a puzzle file of this family is TOML, with a line for each key")
+
+    def read_at(self, source: Source, keys: Mapping[str, Any], at: str) -> Iterator[Entry | Block]:
+        """The puzzle that starts in this cell of a sheet, such as B2."""
+        raise Unsupported(f"{source.name}: --at is for a sudoku in a workbook or a CSV file")
 
     def fill_workbook(self, source: Source | None, solved: Sequence[tuple[Entry, S]]) -> bytes | None:
         """A workbook of the solutions, in the user's own sheet if any; None has one made from `table`."""

@@ -1,16 +1,17 @@
-"""A workbook's visible sheets. Calamine reads the values; it knows no formats, so those come from the XML."""
+"""A workbook's visible sheets. Calamine reads the values, and `formats` how the cells look."""
 
 import io
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.workbook import package
+from puzzlelab.core.workbook import formats, package
+from puzzlelab.core.workbook.formats import Format
 from puzzlelab.core.workbook.package import Package, Place, area_of, place_of, placed_cells, reading
 
 MAX_AREA = 4_000_000
@@ -18,16 +19,8 @@ MAX_AREA = 4_000_000
 MAX_WRITTEN = 1_000_000
 """Cells with a value or a format, over all sheets."""
 NO_SAVED_VALUE = "a formula with no saved value"
-_SIDES = ("top", "bottom", "left", "right")
-
-
-class Format(NamedTuple):
-    borders: tuple[str | None, ...]
-    """The style of the line above, below, left and right of the cell."""
-    is_set_off: bool
-    """By shading or alignment."""
-    digits: int
-    """Of a number that is shown with leading zeros, or else 0."""
+_MARGIN = 26
+"""How far past the last value a format may matter."""
 
 
 @dataclass
@@ -35,25 +28,36 @@ class Sheet:
     name: str
     rows: list[list[str]]
     """From A1, all of one length. An empty cell is ""."""
-    _file: str = ""
-    _package: Package | None = field(default=None, repr=False)
+    _file: str
+    _content: Package | dict[str, bytes] | bytes = field(repr=False)
+    """Of an .xlsx, an .ods or an .xls file."""
 
     @cached_property
     def extent(self) -> tuple[range, range]:
-        """The rows and columns that the file says it uses, empty cells included."""
-        xml = self._package.parts[self._package.sheets[self.name]] if self._package else b""
+        """The rows and columns that the file says it uses, empty cells included. Only .xlsx says."""
+        xlsx = self._content
+        xml = xlsx.parts[xlsx.sheets[self.name]] if isinstance(xlsx, Package) else b""
         stated = re.search(rb"""dimension ref=["']([A-Z0-9:]+)""", xml[:4000])
         return area_of(stated[1].decode() if stated else "")
 
     @cached_property
     def formats(self) -> Mapping[Place, Format]:
-        """Only .xlsx and .xlsm files have them here. They take longer to read than the values."""
-        if not self._package or not self._package.styles:
-            return {}
+        """Of the cells that have any. They take longer to read than the values."""
         with reading(self._file):
-            known = _formats(self._package, self._package.styles)
-            cells = placed_cells(self._package.xml(self._package.sheets[self.name])) if known else ()
-            return {place: known[cell.get("s", "")] for place, cell in cells if cell.get("s") in known}
+            if isinstance(self._content, Package):
+                return formats.xlsx_formats(self._content, self.name)
+            if isinstance(self._content, bytes):
+                return formats.xls_formats(self._content, self.name)
+            height, width = len(self.rows), sum(map(len, self.rows[:1]))
+            return formats.ods_formats(self._content, self.name, height + _MARGIN, width + _MARGIN)
+
+    @cached_property
+    def has_drawings(self) -> bool:
+        """Whether something that `formats` does not show may be drawn over the cells."""
+        with reading(self._file):
+            if isinstance(self._content, Package):
+                return formats.xlsx_has_drawings(self._content, self.name)
+            return isinstance(self._content, dict) and formats.ods_has_drawings(self._content, self.name)
 
 
 def read_sheets(name: str, data: bytes) -> list[Sheet]:
@@ -68,11 +72,13 @@ def read_sheets(name: str, data: bytes) -> list[Sheet]:
         elif parts:
             _check_repeats(parts["content.xml"])
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        return [
-            Sheet(sheet.name, _rows(book.get_sheet_by_name(sheet.name), xlsx), name, xlsx)
+        names = [
+            sheet.name
             for sheet in book.sheets_metadata
             if sheet.visible == SheetVisibleEnum.Visible and sheet.typ == SheetTypeEnum.WorkSheet
         ]
+        values = {each: _rows(book.get_sheet_by_name(each, load_merged_cells=False), xlsx) for each in names}
+        return [Sheet(each, rows, name, xlsx or parts or data) for each, rows in values.items()]
 
 
 def _check_area(height: int, width: int) -> None:
@@ -140,33 +146,3 @@ def _unread(xlsx: Package, part: str) -> dict[Place, str]:
         elif not value and cell.get("t", "n") == "n" and cell.find("{*}f") is not None:
             unread[place] = NO_SAVED_VALUE
     return unread
-
-
-def _formats(xlsx: Package, part: str) -> dict[str, Format]:
-    """The formats that tell anything, by their numbers."""
-    styles = xlsx.xml(part)
-    borders = {}
-    for number, border in enumerate(styles.iterfind("{*}borders/{*}border")):
-        lines = {side.tag.rpartition("}")[2]: side.get("style") for side in border}
-        borders[str(number)] = tuple(
-            None if lines.get(side) == "none" else lines.get(side) for side in _SIDES
-        )
-    shades = {
-        str(number)
-        for number, fill in enumerate(styles.iterfind("{*}fills/{*}fill"))
-        if any(pattern.get("patternType", "none") != "none" for pattern in fill)
-    }
-    zeros = {
-        code.get("numFmtId"): len(code.attrib["formatCode"])
-        for code in styles.iterfind("{*}numFmts/{*}numFmt")
-        if not code.attrib["formatCode"].strip("0")
-    }
-    formats = {
-        str(number): Format(
-            borders.get(style.get("borderId", ""), (None,) * 4),
-            style.get("fillId") in shades or style.find("{*}alignment[@horizontal]") is not None,
-            zeros.get(style.get("numFmtId"), 0),
-        )
-        for number, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf"))
-    }
-    return {number: it for number, it in formats.items() if any(it.borders) or it.is_set_off or it.digits}

@@ -5,12 +5,12 @@ import re
 import tomllib
 import warnings
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from math import isqrt
 from typing import Any, TypeVar
 
 from puzzlelab.core.errors import PuzzleError, excerpt, unknown
-from puzzlelab.families.sudoku.kinds.rule import Frame
+from puzzlelab.families.sudoku.kinds.rule import Frame, Rule
 from puzzlelab.families.sudoku.kinds.text import NO_BOXES, read_rules, rule_texts
 from puzzlelab.families.sudoku.notation import (
     LETTERS_NOTE,
@@ -55,15 +55,40 @@ def normalise(keys: Mapping[str, Any]) -> dict[str, Any]:
             f"a {size}x{size} grid has no boxes: give regions, or box=1x{size} for a Latin square"
         )
     frame = Frame(size, box if box and 1 not in box else None, regions, usual_box(size))
+    cages = _read(keys, "cages", lambda value: _cages(value, size)) or ()
+    rules = _read(keys, "rules", lambda _: read_rules(texts, frame)) or ()
+    if grid and size > 9 and (cages or rules) and _counts_from_zero(keys["grid"]):
+        refuse_digit_values(size, cages, rules)
     return {
         **keys,
         "grid": grid or (0,) * size**2,
         "size": size,
         "box": box,
         "regions": regions,
-        "cages": _read(keys, "cages", lambda value: _cages(value, size)) or (),
-        "rules": _read(keys, "rules", lambda _: read_rules(texts, frame)) or (),
+        "cages": cages,
+        "rules": rules,
     }
+
+
+def refuse_digit_values(size: int, cages: Sequence[Cage], rules: Sequence[Rule]) -> None:
+    """For a grid that counts from 0. Its 0 is held as the last digit, which would change sums and order."""
+    users = ["cages"] * bool(cages) + [
+        rule.kind for rule in rules if not (rule.blind_to_values or _is_bare(rule))
+    ]
+    if users:
+        raise PuzzleError(
+            f"the grid counts from 0, but in {users[0]} the digits are worth 1 to {size};"
+            f" write the grid and its clues with the digits 1 to {symbol(size)}"
+        )
+
+
+def _is_bare(rule: Rule) -> bool:
+    return rule.kind == "cage" and not rule.numbers
+
+
+def _counts_from_zero(value: Any) -> bool:
+    cells = read_cells(value)
+    return with_zero_as_a_digit(digits_of(cells), cells) is not None
 
 
 def usual_box(size: int) -> tuple[int, int] | None:

@@ -101,13 +101,14 @@ def digits_of(cells: Sequence[Any]) -> Grid:
 def with_zero_as_a_digit(grid: Grid, cells: Sequence[Any]) -> Grid | None:
     """A large grid that counts from 0, as in 0-F, with its last digit for each 0. None if 0 is a blank.
 
-    Such a grid has blanks of another kind, and lacks the last digit.
+    Such a grid has blanks of another kind or is full, and lacks the last digit.
     """
     size = isqrt(len(grid))
     zeros = [] if size in grid else [index for index, cell in enumerate(cells) if cell in ("0", 0)]
-    if not 0 < len(zeros) < grid.count(0):
-        return None
     are_apart = len({zero // size for zero in zeros}) == len({zero % size for zero in zeros}) == len(zeros)
+    is_full = size > 9 and are_apart and len(zeros) == size
+    if not (0 < len(zeros) < grid.count(0) or is_full):
+        return None
     are_corners = {0, size - 1, size * (size - 1), size * size - 1}.issuperset(zeros)  # to mark the edges
     could_be_clues = are_apart and not are_corners
     if size > 9 and could_be_clues:

@@ -21,8 +21,19 @@ from puzzlelab.families import KNOWN_NAMES, family_in, family_named, names_a_fam
 from puzzlelab.jobs.load.clock import read_within
 from puzzlelab.jobs.load.formats import items_in, typed_puzzle
 from puzzlelab.jobs.load.keyed import toml_entry
+from puzzlelab.jobs.load.unread import judged
 from puzzlelab.jobs.settings import Limits
 from puzzlelab.jobs.supervise import within
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the user says about a file that cannot be answered as it stands."""
+
+    ignore_unread: bool = False
+    """Answer for the rules that were read, although the file names or draws others."""
+    at: str | None = None
+    """The cell where the grid starts, such as B2."""
 
 
 @dataclass(frozen=True)
@@ -82,31 +93,50 @@ def open_family(name: str | Path, limits: Limits | None = None) -> Family[Any, A
 
 
 def open_input(
-    name: str, keys: Mapping[str, Any], file: str | None = None, limits: Limits | None = None
+    name: str,
+    keys: Mapping[str, Any],
+    file: str | None = None,
+    limits: Limits | None = None,
+    reading: Reading | None = None,
 ) -> Input:
     """`name` is a family, a catalogue name, a file, `-`, or a puzzle on one line, tried in that order."""
-    limits, start = limits or Limits(), time.monotonic()
+    limits, reading, start = limits or Limits(), reading or Reading(), time.monotonic()
     family = open_family(name, limits) if names_a_family(name) else None
-    read = partial(_read, name, keys, file, family)
+    read = partial(_read, name, keys, file, family, reading.at)
     description = "reading the keys" if family and file is None else f"reading {(file or name)[:200]}"
     if is_python_file(name):  # a user's code may wait as well as work
         opened = within(limits.less(time.monotonic() - start), read, description)
-        return replace(opened, seconds=time.monotonic() - start)
-    opened, seconds = read_within(limits, read, description)
-    return replace(opened, seconds=seconds)
+        seconds = time.monotonic() - start
+    else:
+        opened, seconds = read_within(limits, read, description)
+    if reading.at is not None and opened.source is None:
+        raise PuzzleError("--at is for a sudoku in a workbook or a CSV file")
+    opened = replace(opened, seconds=seconds)
+    return opened if reading.ignore_unread else _judged(opened, limits)
 
 
-def _read(name: str, keys: Mapping[str, Any], file: str | None, family: Family[Any, Any] | None) -> Input:
+def _judged(opened: Input, limits: Limits) -> Input:
+    if opened.single is None:
+        items = (judged(item, limits) if isinstance(item, Entry) else item for item in opened.items)
+        return replace(opened, items=items)
+    start = time.monotonic()
+    entry = judged(opened.single, limits.less(opened.seconds))
+    return replace(_one(entry, opened.source), seconds=opened.seconds + time.monotonic() - start)
+
+
+def _read(
+    name: str, keys: Mapping[str, Any], file: str | None, family: Family[Any, Any] | None, at: str | None
+) -> Input:
     if family:
         if file is not None:
-            return _from_file(Source.open(file), keys, family)
+            return _from_file(Source.open(file), keys, family, at)
         return _one(Entry(name, family.puzzle(**keys)))
     if file is not None:
         raise PuzzleError(f"{excerpt(file)} is not KEY=VALUE")
     if path := catalogue().get(name):
         return _one(toml_entry(name, path.read_text(encoding="utf-8"), keys, None))
     if name == "-" or os.path.exists(name):  # noqa: PTH110
-        return _from_file(Source.open(name), keys, None)
+        return _from_file(Source.open(name), keys, None, at)
     if entry := typed_puzzle(name, keys):
         return _one(entry)
     if re.search(r"[./\\]", name):
@@ -128,8 +158,10 @@ def _nearest_file(name: str) -> str:
     return f"; did you mean {str(path.parent / near[0])!r}?" if near else ""
 
 
-def _from_file(source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None) -> Input:
-    items = items_in(source, keys, family)
+def _from_file(
+    source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None, at: str | None
+) -> Input:
+    items = items_in(source, keys, family, at)
     first = list(islice(items, 2))
     entries = list(islice(one_by_one(iter(first)), 2))
     if not entries:

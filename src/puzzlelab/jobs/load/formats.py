@@ -16,19 +16,22 @@ _TABLE_READERS = ("cover", "sudoku")
 
 
 def items_in(
-    source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None
+    source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None, at: str | None
 ) -> Iterator[Entry | Block]:
     """The puzzles of a file. `family` is the one that the user named, if any."""
     if (entries := keyed_entries(source, keys, family)) is not None:
+        if at is not None:
+            raise PuzzleError(f"{source.name}: --at is for a sudoku in a workbook or a CSV file")
         return entries
-    return (family or _family_that_reads(source)).files.read(source, keys)
+    files = (family or _family_that_reads(source)).files
+    return files.read(source, keys) if at is None else files.read_at(source, keys, at)
 
 
 def typed_puzzle(text: str, keys: Mapping[str, Any]) -> Entry | None:
     """A puzzle given as one word, such as a sudoku on one line."""
     for family in _families_by_likelihood():
-        if (inline := family.files.inline(text)) is not None:
-            return Entry(family.name, family.puzzle(**{**inline, **keys}))
+        if entry := family.files.inline(text, keys):
+            return entry
     return None
 
 

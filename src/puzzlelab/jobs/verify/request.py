@@ -14,7 +14,7 @@ from puzzlelab.core.family import Family
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.system import join_command
 from puzzlelab.families import KNOWN_NAMES, family_of, names_a_family
-from puzzlelab.jobs.load import open_family, open_input
+from puzzlelab.jobs.load import Reading, open_family, open_input
 from puzzlelab.jobs.settings import Settings
 from puzzlelab.jobs.shrink import require_known_keys
 from puzzlelab.jobs.verify.cases import Only
@@ -27,6 +27,7 @@ class Request:
     puzzle: Puzzle[Any] | type[Puzzle[Any]] | str | Path
     keys: Mapping[str, Any] = field(default_factory=dict)
     file: str | None = None
+    reading: Reading = field(default_factory=Reading)
     solver: Callable[[str], object] | Command | None = None
     answers: str | Path | None = None
     conventions: Conventions = field(default_factory=Conventions)
@@ -85,7 +86,7 @@ class Request:
             raise PuzzleError("--answers needs the puzzle that was answered: a file, or its keys")
         if isinstance(self.puzzle, type):
             return [Entry("the puzzle given", self.puzzle(**self.keys))], None
-        puzzles = open_input(str(self.puzzle), self.keys, self.file, self.settings.limits)
+        puzzles = open_input(str(self.puzzle), self.keys, self.file, self.settings.limits, self.reading)
         single = puzzles.single
         return [Entry(single.place, single.puzzle)] if single else puzzles.entries(), puzzles.path
 
@@ -96,7 +97,8 @@ class Request:
             return join_command(words)
         keys = [f"{key}={value}" for key, value in self.keys.items()]
         puzzles = [str(self.puzzle), *keys, *filter(None, [self.file])]
-        settings = {"--only": self.only, "--random": self.random, "--seed": seed}
+        puzzles += ["--ignore-unread"] * self.reading.ignore_unread
+        settings = {"--only": self.only, "--random": self.random, "--seed": seed, "--at": self.reading.at}
         return self._command([*puzzles, *words], settings)
 
     def replay_command(self, path: Path) -> str:

@@ -15,7 +15,7 @@ from sudoku_files import INKALA, SOLVED, grids_in, joined, made, numbers_of, rea
 from puzzlelab.core.entries import Block, one_by_one
 from puzzlelab.core.errors import PuzzleError
 from puzzlelab.core.source import Source
-from puzzlelab.families.sudoku.files.reader import read
+from puzzlelab.families.sudoku.files.puzzles import read
 from puzzlelab.families.sudoku.notation import grid_text
 from puzzlelab.families.sudoku.rules import Sudoku
 

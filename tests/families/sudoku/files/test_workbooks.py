@@ -27,9 +27,9 @@ from sudoku_files import (
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.errors import PuzzleError
 from puzzlelab.core.workbook.editing import check_suffix
-from puzzlelab.families.sudoku.files.reader import read
-from puzzlelab.families.sudoku.files.workbook import BLUE, fill
+from puzzlelab.families.sudoku.files.puzzles import read
 from puzzlelab.families.sudoku.rules import Sudoku
+from puzzlelab.families.sudoku.workbook import BLUE, fill
 
 LINE = Side("thin")
 SOLUTION = tuple(map(int, SOLVED))

@@ -1,330 +1,454 @@
-"""The one step that finds grids among cells, whatever format they came from.
+"""Where the grids are among a table's cells, whatever format they came from.
 
-A grid is where the file puts it: within labels or a frame, on the square that the file writes down, or where
-its clues reach all four edges. Such a grid is never moved. Where a blank outer row leaves several positions,
-those in which the clues contradict each other are ruled out, and one with a single solution is preferred. A
-note or an error says what remains.
+Only the layout counts: labels, a frame, the square that the file writes down, or clues that reach the edges.
+A grid that could lie in two places is an error that names them.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import islice, product
-from typing import Any
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain, pairwise, product
+from typing import TypeVar
 
+from puzzlelab.core.entries import Unread
 from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.meter import Meter, Stopped
-from puzzlelab.families.sudoku.files import margins
-from puzzlelab.families.sudoku.files.cells import Found, Table, Window, square
-from puzzlelab.families.sudoku.files.margins import Marks, by_row, is_a_slip
-from puzzlelab.families.sudoku.files.spans import (
-    MOST_STRAYS,
-    cut_by_grid,
-    has_a_gap_within_a_box,
-    has_thin_margins,
-    is_shown,
-    reach_of,
-    sections_of,
-    shown_span,
-    size_for,
-    size_of_grids,
-    span_of,
-    spans_for,
-    strays_of,
+from puzzlelab.core.workbook.package import name_of
+from puzzlelab.families.sudoku.files.cells import (
+    DIGITS,
+    SHORTEST_ROW,
+    USUAL_SIZES,
+    Found,
+    Place,
+    Table,
+    Window,
+    is_count,
+    square,
 )
-from puzzlelab.families.sudoku.files.symbols import DIGITS, SHORTEST_ROW, grid_of, is_count
-from puzzlelab.families.sudoku.files.variants import are_regions, keys_from_bars, keys_from_borders
+from puzzlelab.families.sudoku.files.variants import are_regions, drawn_in
 from puzzlelab.families.sudoku.keys import usual_box
 from puzzlelab.families.sudoku.notation import SIZES
-from puzzlelab.families.sudoku.rules import Sudoku
-from puzzlelab.families.sudoku.search.singles import Singles
 
-_GUESSES = 5000
-_SHIFTS = {
-    (1, 0): "one row lower",
-    (0, 1): "one column to the right",
-    (1, 1): "one row lower and further right",
-}
+T = TypeVar("T")
+Cells = Mapping[Place, str]
+Marks = dict[Place, int]
+"""The digit, or 0 for a written blank, at each place. They are in reading order."""
+
+Placed = tuple[Window, str]
+"""Where a grid is, and what is wrong with that place if anything."""
+
+_MOST_NAMED = 9
+_TOTAL = re.compile(r"(?i)(?:totals?|sums?|check|合計|小計|計)\W*")
 
 
-def find_grids(table: Table, size: int | None, keys: Mapping[str, Any]) -> list[Found]:
-    """In reading order. `size` is the size that the keys state, if they do."""
+def find_grids(table: Table, size: int | None, at: Place | None) -> list[Found]:
+    """In reading order. `size` is the size that the keys state, and `at` a corner that the user states."""
     rows = [row.cells for row in table.rows.values() if not row.aligned and not row.fault]
     if len(rows) == len(table.extent.rows) == len(table.extent.columns) == 9 and not is_count(rows[0]):
-        cells = [cell for row in rows for cell in row]  # the usual case, with nothing to find
-        return [Found(table.rows[0].line, cells, table.extent)]
-    grids = [(found.window, found) for found in _Finder(table, size, keys).grids() if found.window]
-    bands: list[list[tuple[Window, Found]]] = []
-    for window, found in sorted(grids, key=lambda pair: pair[0].rows[0]):
-        if not bands or window.rows[0] > bands[-1][0][0].rows[-1]:
-            bands.append([])
-        bands[-1].append((window, found._replace(is_on_sheet=table.is_sheet)))
-    return [found for band in bands for _, found in sorted(band, key=lambda pair: pair[0].columns[0])]
+        return [_read(table, table.extent, list(chain(*rows)))]  # the usual case, with nothing to find
+    finder = _Finder(table, size, at)
+    grids = finder.grids([])
+    if at and not any(window.corner == at and not cause for window, cause in grids):
+        marks = {(y, x): digit for (y, x), digit in finder.marks.items() if y >= at[0] and x >= at[1]}
+        grids = finder.grids([square(*at, size or (_size_of(marks) if marks else 9))])
+    loose = finder.numbers_outside([window for window, _ in grids])
+    return [
+        _with_numbers_beside(window, _read(table, window, finder.cells_in(window), cause, at), loose)
+        for window, cause in sorted(grids, key=lambda grid: grid[0].corner)
+    ]
+
+
+def _read(table: Table, window: Window, cells: list[str], cause: str = "", at: Place | None = None) -> Found:
+    lines = range(table.line(window.rows[0]), table.line(window.rows[-1]) + 1)
+    found = Found(lines[0], cells, window=window, lines=lines, is_on_sheet=table.is_sheet)
+    faulty = [table.rows[y] for y in window.rows if y in table.rows and table.rows[y].fault]
+    if cause or faulty:
+        # Damaged regions are passed on as they are, so that their jigsaw gets the error, and no answer.
+        labels = [cell for cell in cells if cell not in ("", ".")]
+        if 8 * len(labels) > 7 * len(cells) and are_regions(labels):
+            return found._replace(content=labels)
+        line, fault = (faulty[0].line, faulty[0].fault) if faulty else (found.line, cause)
+        return found._replace(line=line, content=PuzzleError(fault))
+    keys, unread = drawn_in(table, window, cells)
+    if not (table.is_sheet or window.rows[-1] in table.rows or window.corner == at):
+        cause = f"the file ends before the grid's last row; if that is blank, give {_at(table, window)}"
+        unread += (Unread(cause, may_be_harmless=True),)
+    return found._replace(drawn=keys, unread=unread)
+
+
+def _at(table: Table, window: Window) -> str:
+    return f"--at {name_of((table.line(window.rows[0]) - 1, window.columns[0]))}"
 
 
 class _Finder:
-    def __init__(self, table: Table, size: int | None, keys: Mapping[str, Any]) -> None:
-        self._table, self._size, self._keys = table, size, keys
+    def __init__(self, table: Table, size: int | None, at: Place | None) -> None:
+        self._table, self._size, self._at = table, size, at
         cells = {(y, x): cell for y, row in table.rows.items() for x, cell in enumerate(row.cells) if cell}
-        for place in margins.sums_in(cells):
-            del cells[place]
-        self._cells = cells
-        clues = [cell for cell in cells.values() if DIGITS.get(cell)]
-        letters = sum(map(str.isalpha, clues))
-        self._is_lettered = letters > max(SIZES[-1], 2 * (len(clues) - letters))
+        self._cells = _without(cells, _sums_in(cells))
+        self.marks = {place: DIGITS[cell] for place, cell in self._cells.items() if cell in DIGITS}
+        self._labelled = _labelled(self._cells, self.marks, table.extent) if self.marks else []
+        letters = sum(digit > 9 and cells[place].isalpha() for place, digit in self.marks.items())
+        if letters > max(SIZES[-1], 2 * (sum(map(bool, self.marks.values())) - letters)):  # in A-P, A is 1
+            self.marks = {place: digit - 9 * (digit > 9) for place, digit in self.marks.items()}
 
-    def grids(self) -> Iterator[Found]:
-        cells, extent = self._cells, self._table.extent
-        marks = {place: DIGITS[cell] for place, cell in cells.items() if cell in DIGITS}
-        labelled = margins.labelled(cells, marks, extent) if marks else []
-        if self._is_lettered:  # in A-P, A is 1
-            marks = {place: digit - 9 * (digit > 9) for place, digit in marks.items()}
-        for window in [*labelled, *self._table.frames]:
-            if window in labelled or self._holds_a_grid(window, marks):
-                yield self._read(window)
-                labelled = [other for other in labelled if other != window]
-                for place in window.places() + margins.labels_around(window, cells):
-                    marks.pop(place, None)
-        if not marks:
-            return
-        size = self._size or size_of_grids(marks)
-        if self._is_one_grid(marks, size, extent) and self._starts_with_a_row(extent):
-            yield self._read_as_shown(extent, marks, extent.rows)
-            return
-        captions = margins.drop_captions(cells, marks, size)
-        sections, reach = sections_of(marks, captions, extent.rows), reach_of(marks)
-        heights = Counter(len(rows) for rows, _ in sections)
-        # A spreadsheet saves nothing after its last value, so a grid that has that value may go on.
-        is_trimmed = any(x == extent.columns[-1] for _, x in cells)
-        for rows, part in sections:
-            is_last = rows[-1] == reach.rows[-1] == extent.rows[-1]
-            is_like_another = heights[len(rows)] > 1
-            may_go_on = (
-                is_trimmed and is_last and not is_like_another,
-                reach.columns[-1] == extent.columns[-1],
-            )
-            yield from self._divide(part, Window(rows, extent.columns), reach.columns, may_go_on)
+    def cells_in(self, window: Window) -> list[str]:
+        return [self._cells.get(place, "") for place in window.places()]
 
-    def _holds_a_grid(self, frame: Window, marks: Marks) -> bool:
+    def numbers_outside(self, windows: list[Window]) -> set[Place]:
+        """Apart from labels, and numbers that follow a word."""
+        cells = self._cells
+        taken = {place for it in windows for place in it.places() + _labels_around(it, cells)}
+        named = {(y, x + 1) for (y, x), cell in cells.items() if cell not in DIGITS and not cell.isdecimal()}
+        return {place for place, cell in cells.items() if cell.isdecimal()} - taken - named
+
+    def grids(self, stated: list[Window]) -> list[Placed]:
+        grids: list[Placed] = []
+        taken: set[Place] = set()
+        frames = filter(self._holds_a_grid, self._table.frames)
+        for window in [*stated, *_layouts(self._cells), *self._labelled, *frames]:
+            if taken.isdisjoint(window.places()):
+                grids.append((window, ""))
+                taken.update(window.places(), _labels_around(window, self._cells))
+        marks = _without(self.marks, taken)
+        return [*grids, *self._unframed(marks, _without(self._cells, taken))] if marks else grids
+
+    def _holds_a_grid(self, frame: Window) -> bool:
         """A frame may also be around a table of something else, a part of a grid, or a grid with a margin."""
         inside, size = [place for place in frame.places() if place in self._cells], len(frame.rows)
-        digits = [marks[place] for place in inside if place in marks]
+        digits = [self.marks[place] for place in inside if place in self.marks]
         if 2 * len(digits) <= len(inside) or 4 * sum(digit > size for digit in digits) > len(digits):
             return False
-        return _is_likely_size(size, max(digits))
+        return size in USUAL_SIZES or size - 1 <= max(digits) != 9
 
-    def _is_one_grid(self, marks: Marks, size: int, room: Window) -> bool:
-        """Whether the file writes down just one square, as nine lines of nine fields do."""
-        height, width = map(len, room)
-        if height != width or height not in SIZES or strays_of(room, marks) or self._is_written_out(marks):
-            return False
-        has_words = sum(map(bool, self._cells_in(room))) > len(marks)
-        if height == size:
-            return not (self._table.is_sheet and has_words)
-        is_likely = _is_likely_size(height, max(marks.values())) and usual_box(height) is not None
-        is_filled = min(map(span_of, reach_of(marks))) >= size - 1 >= 8  # by a smaller grid, with a margin
-        return is_likely and not (
-            self._size or has_words or (is_filled and (height > size or self._table.is_sheet))
+    def _unframed(self, marks: Marks, cells: Cells) -> Iterator[Placed]:
+        """The table is cut at its captions, then into bands of rows, and each band into grids."""
+        table, size = self._table, self._size or _size_of(marks)
+        height, width = map(len, table.extent)
+        is_square = height == width and cells.keys() == marks.keys() and self._holds_a_grid(table.extent)
+        if is_square and width in SIZES and not (self._size or self._is_written_out(marks)):
+            is_filled = min(map(_span, _reach(marks))) >= size - 1 >= 8  # by a smaller grid, with a margin
+            size = size if is_filled else width
+        marks, captions = _without_captions(cells, marks, size)
+        room = self._room(marks, size, captions)
+        if not self._is_written_out(marks) and (
+            bands := _evenly_spaced(_reach(marks).rows, size, room.rows, captions)
+        ):
+            for band in bands:
+                yield from self._in_band(_within(marks, band), size, [band], room.columns)
+            return
+        for above, below in pairwise([room.rows[0] - 1, *sorted(captions), room.rows[-1] + 1]):
+            part = _within(marks, rows := range(above + 1, below))
+            if part and self._is_written_out(part):
+                yield from self._tiles(part)
+            elif part:
+                own = (self._size or _size_of(part)) if captions else size
+                for lines, spans in _cut(_reach(part).rows, own, rows):
+                    yield from self._in_band(_within(part, lines), own, spans, room.columns)
+
+    def _room(self, marks: Marks, size: int, captions: set[int]) -> Window:
+        """Where grids may lie. A spreadsheet saves no blank last row or column, so a file may lack them."""
+        table, last = self._table, _reach(self._cells)
+        rows, columns = table.extent
+        if rows and all((rows[0], x) in self._cells for x in columns) and rows[0] in captions:
+            rows, captions = rows[1:], captions - {rows[0]}  # a header, with a name for each column
+        if rows and len(columns) == size and len(rows) % size == 0 and not captions:
+            first = Window(rows[:size], columns)
+            starts_with_a_row = table.is_sheet or len(table.rows[rows[0]].cells) > 1
+            if starts_with_a_row and not _boxes_clash(first, _within(marks, first.rows)):
+                return Window(rows, columns)  # a margin can make a square too, but then clues tend to clash
+        if table.is_sheet:
+            return Window(*(range(lines[-1] + SIZES[-1]) for lines in last))
+        shown = _reach(marks).columns  # stacked grids show each other's edges
+        return Window(
+            range(len(table.extent.rows) + (last.rows[-1] == table.extent.rows[-1])),
+            range(shown[0], shown[-1] + 1)
+            if shown and _span(shown) == size
+            else range(len(columns) + (last.columns[-1] == columns[-1])),
         )
-
-    def _starts_with_a_row(self, room: Window) -> bool:
-        """Rather than with an empty line, which may as well be a gap below a title."""
-        return self._table.is_sheet or len(self._table.rows[room.rows[0]].cells) > 1
 
     def _is_written_out(self, marks: Marks) -> bool:
         """Whether the blanks are written, so that nothing empty can be a part of a grid."""
-        whole = reach_of(marks)
+        whole = _reach(marks)
         if not any(self._table.rows[y].aligned for y in whole.rows):
             return True
         return (
             0 in marks.values() and len(marks) > 4 and all(place in self._cells for place in whole.places())
         )
 
-    def _divide(
-        self, marks: Marks, room: Window, columns: Sequence[int], may_go_on: tuple[bool, bool]
-    ) -> Iterator[Found]:
-        """`room` is the part of the table that these marks have to themselves.
+    def _in_band(
+        self, marks: Marks, size: int, spans: list[Sequence[int]], columns: Sequence[int]
+    ) -> Iterator[Placed]:
+        """The grids that stand side by side, in one of these `spans` of rows."""
+        table = self._table
+        for lines, widths in _cut(_reach(marks).columns, size, columns) if marks else ():
+            reach = _reach({(y, x): digit for (y, x), digit in marks.items() if x in lines})
+            windows = list(map(Window._make, product(spans, widths)))
+            # A title is no part of a grid, but a single character may be a mistyped clue.
+            clear = [
+                it for it in windows if all(len(cell) < 2 or cell in DIGITS for cell in self.cells_in(it))
+            ]
+            windows = [it for it in windows if it.corner == self._at] or clear or windows[:1]
+            is_shown = min(map(_span, reach)) >= max(3, size - 2)
+            if len(windows) == 1 and (
+                is_shown or windows[0] == table.extent or windows[0].corner == self._at
+            ):
+                yield windows[0], ""
+            elif (
+                is_shown or not table.is_sheet or min(map(len, reach)) >= 3
+            ):  # a sheet may hold other numbers
+                options = " or ".join(_at(table, it) for it in windows[:_MOST_NAMED]) or "--at"
+                fix = "draw a border around it" if table.is_sheet else "write 0 in its blank corners"
+                cause = "its clues cover {} rows and {} columns".format(*map(_span, reach))
+                yield (
+                    reach,
+                    f"{cause}, so nothing shows the edges of a {size}x{size} grid; give its first cell with {options}, or {fix}",
+                )
 
-        It `may_go_on` below and to the right. `columns` are those with any of the table's marks.
-        """
-        table, size, rows = self._table, self._size or size_of_grids(marks), by_row(marks)
-        if self._is_written_out(marks):
-            yield from self._tile(reach_of(marks), marks)
-            return
-        if not table.is_sheet and self._is_one_grid(marks, size, room):
-            size = len(room.rows)
-        for band, tall in cut_by_grid({y: len(xs) for y, xs in rows.items()}, size, room.rows):
-            for stack, wide in cut_by_grid(Counter(x for y in band for x in rows[y]), size, room.columns):
-                clues = {place: marks[place] for place in product(band, stack) if place in marks}
-                own = table.extent if table.is_sheet else Window(tall, wide)
-                shown = Window(*map(shown_span, (band, columns), own, room, may_go_on, (size, size)))
-                yield self._place(clues, size, own, shown, room.rows)
-
-    def _tile(self, whole: Window, marks: Marks) -> Iterator[Found]:
+    def _tiles(self, marks: Marks) -> Iterator[Placed]:
         """Where every cell is written, the grids must fill the area: stacked, side by side, or both."""
+        whole, largest = _reach(marks), max(marks.values())
         height, width = map(len, whole)
-        largest = max(marks.values())
-        sizes = [min(height, width), size_for(largest)]
+        sizes = [min(height, width), _size_for(largest)]
         # A square may be one sparse grid, unless its rows repeat their digits.
         clues = [(y, digit) for (y, _), digit in marks.items() if digit]
-        if sizes[0] >= 2 * sizes[1] and (height != width or len(clues) - len(set(clues)) > MOST_STRAYS):
+        if sizes[0] >= 2 * sizes[1] and (height != width or len(clues) - len(set(clues)) > 3):
             sizes.reverse()
         size = next((size for size in sizes if size in SIZES and height % size == width % size == 0), 0)
-        if not size or height < min(width, largest):
-            limit = f"but the largest grid is {SIZES[-1]}x{SIZES[-1]}"
-            fault = limit if height == width > SIZES[-1] else "which is no square grid"
-            yield self._misfit(whole, f"it has {height} rows of {width} cells, {fault}")
-            return
-        for top, left in product(range(0, height, size), range(0, width, size)):
-            yield self._read(Window(whole.rows[top : top + size], whole.columns[left : left + size]))
-
-    def _place(self, marks: Marks, size: int, room: Window, shown: Window, written: Sequence[int]) -> Found:
-        """The one grid that these marks are the clues of.
-
-        `shown` has its rows and its columns, each where the file shows them. `written` has the rows up to
-        the next caption.
-        """
-        table, whole = self._table, reach_of(marks)
-        spans = (
-            [space] if space and not table.is_sheet else spans_for(lines, size)
-            for lines, space in zip(whole, shown, strict=True)
-        )
-        most_strays = min(MOST_STRAYS, len(marks) // 8)
-        windows = [w for w in map(Window._make, product(*spans)) if len(strays_of(w, marks)) <= most_strays]
-        shape = "{} rows and {} columns".format(*map(span_of, whole))
-        if room not in windows and len(marks) <= MOST_STRAYS:
-            return Found(self._line(whole.rows[0]), None, whole, "a stray number is left out")
-        if room not in windows and (not windows or min(map(len, whole)) < 3):
-            return self._misfit(whole, f"its cells cover {shape}, which is no {size}x{size} grid")
-        for window in windows:
-            if not strays_of(window, marks) and all(map(is_shown, window, whole, shown)):
-                return self._read_as_shown(window, marks, written)
-        if room in windows and self._starts_with_a_row(room) and not self._is_sound(room):
-            return self._read_as_shown(room, marks, written)
-
-        best = self._likeliest(windows, marks)
-        # A spreadsheet saves no blank last row. In other text, or with more rows missing, it is cut short.
-        last = -2 if any(table.rows[y].text for y in whole.rows) else -1
-        is_whole = len(best) == 1 and (table.is_sheet or best[0].rows[last] in table.rows)
-        if is_whole and size <= max(9, 3 * max(map(span_of, whole)) // 2):
-            return self._read(best[0], self._note(best[0], marks))
-        fix = "draw a border around the grid, or write" if table.is_sheet else "write"
-        cause = f"the clues cover {shape}, and nothing shows the edges of a {size}x{size} grid"
-        return Found(self._line(whole.rows[0]), PuzzleError(f"{cause}; {fix} 0 in its blank corners"), whole)
-
-    def _likeliest(self, windows: list[Window], marks: Marks) -> list[Window]:
-        """The positions that remain when each kind of evidence has had its say."""
-        others = {
-            w: [self._cells[p] for p in w.places() if p in self._cells and p not in marks] for w in windows
-        }
-        mistyped = [window for window in windows if any(map(is_a_slip, others[window]))]
-        clear = [window for window in windows if not others[window]]
-        if mistyped or not clear:
-            return (mistyped or windows)[:1]  # reading it names the word that is in the way
-        strays = {window: set(strays_of(window, marks)) for window in clear}
-        best = _least(clear, lambda window: len(strays[window] - {min(marks)}))  # the first may be a title
-        best = [window for window in best if self._is_sound(window)] or [w for w in best if not strays[w]]
-        best = (len(best) > 1 and [window for window in best if self._is_proper(window)]) or best
-        # Such a gap may as well be a blank row of a grid that has its number above it.
-        has_gaps = any(map(has_a_gap_within_a_box, clear))
-        best = best if has_gaps else _least(best, lambda window: len(strays[window]))
-        # Two blank lines at one edge could swap, so a proper sudoku has none. And people start at A1.
-        at_a1 = [w for w in best if w.rows[0] == w.columns[0] == self._line(0) - 1 == 0 and not strays[w]]
-        best = [window for window in best if all(map(has_thin_margins, window, reach_of(marks)))] or at_a1
-        return best if has_gaps else _least(best, lambda window: window not in at_a1)
-
-    def _read_as_shown(self, window: Window, marks: Marks, written: Sequence[int]) -> Found:
-        """With a note if the grid may instead end in a blank line, and start after a margin or its number."""
-        top, left, size = window.rows[0], window.columns[0], len(window.rows)
-        for (down, right), where in _SHIFTS.items():
-            other = square(top + down, left + right, size)
-            strays = strays_of(other, marks)
-            if strays not in ([], [(top, left)] * (not right)) or not self._is_sound(other):
-                continue
-            has_room = bool(strays) and other.rows[-1] in written
-            if self._is_sound(window):
-                note = "the number in this row is taken as a clue, and not as a title"
-                return self._read(window, note if has_room else None)
-            is_title = down and reach_of(marks).rows[0] > top and any(self._cells_in(window)[:size])
-            if has_room or (is_title and self._is_proper(other)):
-                return self._read(other, self._note(other, marks))
-            doubt = f"the clues contradict each other here, but would not in a grid {where}"
-            return self._read(window, f"{doubt}; if that is meant, write 0 in its blank corners")
-        return self._read(window)
-
-    def _puzzle_in(self, window: Window) -> Sudoku | None:
-        try:
-            return Sudoku(**{"grid": grid_of(self._cells_in(window))[0], **self._keys})
-        except PuzzleError:
-            return None
-
-    def _is_sound(self, window: Window) -> bool:
-        """Whether no clues clash there, and every cell and digit has a place left."""
-        puzzle = self._puzzle_in(window)
-        return puzzle is not None and not puzzle.obstacle()
-
-    def _is_proper(self, window: Window) -> bool:
-        """Whether a short search shows that the clues have one solution there."""
-        puzzle, meter = self._puzzle_in(window), Meter()
-        if puzzle is None or puzzle.features() - Singles.handles or Singles.refusal(puzzle):
-            return False
-        meter.node_budget = _GUESSES
-        try:
-            return len(list(islice(Singles(puzzle, meter).solutions(None), 2))) == 1
-        except Stopped:
-            if meter.status is None:  # the reading itself is being stopped
-                raise
-            return False
-
-    def _cells_in(self, window: Window) -> list[str]:
-        return [self._cells.get(place, "") for place in window.places()]
-
-    def _read(self, window: Window, note: str | None = None) -> Found:
-        table, cells = self._table, self._cells_in(window)
-        rows = [table.rows[y] for y in window.rows if y in table.rows]
-        if faulty := next((row for row in rows if row.fault), None):
-            return self._fault(window, faulty.line, faulty.fault or "")
-        size = len(window.rows)
-        is_wrong = [DIGITS.get(cell or ".", 99) > size + 9 * self._is_lettered for cell in cells]
-        y = window.rows[is_wrong.index(True) // size if any(is_wrong) else 0]
-        drawn = keys_from_borders(table.walls, window) if table.walls else keys_from_bars(rows, size)
-        return Found(self._line(y), cells, window, note, drawn)
-
-    def _misfit(self, whole: Window, cause: str) -> Found:
-        """Marks that make no grid: a fault, unless they are plainly something else on a sheet."""
-        rows = [self._table.rows[y] for y in whole.rows]
-        if self._table.is_sheet and min(map(len, whole)) < SHORTEST_ROW:
-            return Found(rows[0].line, None, whole, "these numbers are no grid, and are left out")
-        row = next((row for row in rows if row.fault), rows[0])
-        return self._fault(whole, row.line, row.fault or cause)
-
-    def _fault(self, window: Window, line: int, cause: str) -> Found:
-        """Damaged regions are passed on as they are, so that their jigsaw gets the error, and no answer."""
-        labels = [cell for cell in self._cells_in(window) if cell not in ("", ".")]
-        is_layout = 8 * len(labels) > 7 * len(window.places()) and are_regions(labels)
-        return Found(line, labels if is_layout else PuzzleError(cause), window)
-
-    def _line(self, y: int) -> int:
-        return y + 1 if self._table.is_sheet else self._table.rows[min(y, len(self._table.rows) - 1)].line
-
-    def _note(self, window: Window, marks: Marks) -> str | None:
-        strays = [self._cells[place] for place in strays_of(window, marks)]
-        if not strays and list(map(len, window)) == list(map(span_of, reach_of(marks))):
-            return None
-        size = len(window.rows)
-        where = "here" if self._table.is_sheet else f"from this line and column {window.columns[0] + 1}"
-        left_out = f", leaving out {' and '.join(strays)}" if strays else ""
-        if any(span_of(span) > size for span in window):
-            left_out += ", with an empty line in it as a spacer"
-        if not self._table.is_sheet and window.rows[-1] not in self._table.rows:
-            left_out += ", with a blank last row that the file lacks"
-        return f"the edges are not marked; the clues fit a {size}x{size} grid {where}{left_out}"
+        if size and height >= min(width, largest):
+            for top, left in product(range(0, height, size), range(0, width, size)):
+                yield Window(whole.rows[top : top + size], whole.columns[left : left + size]), ""
+        elif not self._table.is_sheet or min(height, width) >= SHORTEST_ROW:
+            yield whole, f"it has {height} rows of {width} cells, but a grid is a square from 4x4 to 25x25"
 
 
-def _is_likely_size(size: int, largest_digit: int) -> bool:
-    """A square of a rare size is more often a usual grid with a margin, unless its digits need that size."""
-    return size in (4, 6, 9, 16, 25) or size - 1 <= largest_digit != 9
+def _with_numbers_beside(window: Window, found: Found, numbers: set[Place]) -> Found:
+    """They may be clues outside the grid, or a part of it. One alone above the grid is its number."""
+    near = (range(lines[0] - 2, lines[-1] + 3) for lines in window)
+    beside = sorted(numbers.intersection(product(*near))) if numbers else []
+    if not beside or (len(beside) == 1 and beside[0] <= (window.rows[0] - 1, window.columns[0])):
+        return found
+    unread = Unread("numbers beside the grid are not read, and may be clues", may_be_harmless=True)
+    return found._replace(unread=(*found.unread, unread))
 
 
-def _least(windows: list[Window], cost: Callable[[Window], int]) -> list[Window]:
-    least = min(map(cost, windows), default=0)
-    return [window for window in windows if cost(window) == least]
+def _boxes_clash(window: Window, marks: Marks) -> bool:
+    (top, left), (high, wide) = window.corner, usual_box(len(window.rows)) or (1, 1)
+    clues = [((y - top) // high, (x - left) // wide, digit) for (y, x), digit in marks.items() if digit]
+    return len(set(clues)) < len(clues)
+
+
+# Rows and columns
+
+
+def _without(cells: Mapping[Place, T], places: set[Place]) -> dict[Place, T]:
+    return {place: cell for place, cell in cells.items() if place not in places}
+
+
+def _within(marks: Marks, rows: Sequence[int]) -> Marks:
+    return {place: digit for place, digit in marks.items() if place[0] in rows}
+
+
+def _reach(cells: Mapping[Place, object]) -> Window:
+    """The rows and the columns that have any of these cells."""
+    return Window(*(tuple(sorted({place[axis] for place in cells})) for axis in (0, 1)))
+
+
+def _span(lines: Sequence[int]) -> int:
+    return lines[-1] - lines[0] + 1
+
+
+def _size_for(digit: int) -> int:
+    return next(size for size in (4, 6, 8, 9, 12, 16, 20, 25) if size >= digit)
+
+
+def _size_of(marks: Marks) -> int:
+    """The size of the grids that have these marks. A stray large number must not make it larger."""
+    height, width = map(_span, _reach(marks))
+    largest, large = max(marks.values()), sum(digit > 9 for digit in marks.values())
+    if height == width == 9 or (0 < large <= max(3, len(marks) // 10) and width < 12):
+        return 9
+    size = largest if height == width == largest and largest in SIZES else _size_for(largest)
+    # A sparse 9x9 grid may lack its largest digits.
+    if size == 8:
+        return 8 if max(height, width) == 8 and len(marks) >= 20 else 9
+    return 9 if size < max(height, width) <= 9 and len(marks) < 2 * size else size
+
+
+def _cut(
+    lines: Sequence[int], size: int, room: Sequence[int]
+) -> Iterator[tuple[Sequence[int], list[Sequence[int]]]]:
+    """The rows, or the columns, that have marks, grouped by grid. Each group comes with its possible spans."""
+    groups, from_the_end = _groups(list(lines), size), _groups([-line for line in reversed(lines)], size)
+    if _span(lines) > size and (spaced := _with_spacers(lines, size)):
+        yield lines, spaced
+    elif list(map(len, groups)) != list(map(len, reversed(from_the_end))):
+        yield lines, []
+    else:
+        limits = [[room[0] - 1], *groups, [room[-1] + 1]]
+        for before, group, after in zip(limits, groups, limits[2:], strict=False):
+            starts = range(max(before[-1], group[-1] - size) + 1, min(after[0] - size, group[0]) + 1)
+            yield group, [range(start, start + size) for start in starts]
+
+
+def _groups(lines: list[int], size: int) -> list[list[int]]:
+    """Runs of adjacent lines, joined while they fit in one grid. A run of whole grids is cut into them."""
+    ends = [0, *(at for at in range(1, len(lines)) if lines[at] - lines[at - 1] > 1), len(lines)]
+    groups: list[list[int]] = []
+    for run in (lines[start:end] for start, end in pairwise(ends)):
+        if groups and run[-1] - groups[-1][0] < size:
+            groups[-1] += run
+        else:
+            groups += [run] if len(run) % size else [run[at : at + size] for at in range(0, len(run), size)]
+    return groups
+
+
+def _evenly_spaced(lines: Sequence[int], size: int, room: Sequence[int], captions: set[int]) -> list[range]:
+    """The spans of three or more grids at equal steps, or of two that fill the room, if just one way fits."""
+    fewest, end = 0, -1
+    for line in lines:
+        fewest, end = (fewest + 1, line + size) if line >= end else (fewest, end)
+    if fewest < (2 if len(room) == 2 * size else 3):
+        return []
+    ways = []
+    for step, first in product(range(size, size + 6), range(max(room[0], lines[0] - size + 1), lines[0] + 1)):
+        spans = [range(start, start + size) for start in range(first, lines[-1] + 1, step)]
+        if len(spans) == fewest and spans[-1][-1] <= room[-1]:
+            covered = set(chain(*spans))
+            ways += [spans] if covered.issuperset(lines) and covered.isdisjoint(captions) else []
+    return ways[0] if len(ways) == 1 else []
+
+
+def _with_spacers(lines: Sequence[int], size: int) -> list[Sequence[int]]:
+    """The spans that hold these lines with equal spacers between the boxes, or with merged cells."""
+    spans: set[Sequence[int]] = set()
+    for pitch, gap, box in product(range(1, 5), range(4), usual_box(size) or (size,)):
+        offsets = [index * pitch + index // box * gap for index in range(size)]
+        shifted = (tuple(lines[0] - first + offset for offset in offsets) for first in offsets[:2])
+        spans |= {span for span in shifted if span[0] >= 0 and set(span) >= set(lines)}
+    return sorted(spans, key=list) if len(lines) >= max(4, size - 2) else []
+
+
+# What is no clue: regions, sums, labels and captions
+
+
+def _layouts(cells: Cells) -> Iterator[Window]:
+    """The squares of a jigsaw's regions whose labels could not be digits."""
+    if DIGITS.keys() >= set(cells.values()):
+        return
+    for (y, x), cell in cells.items():
+        if (y, x - 1) not in cells and cell in (cells.get((y, x + 1)), cells.get((y + 1, x))):
+            window = square(
+                y, x, next(step for step in range(27) if step == 26 or (y, x + step) not in cells)
+            )
+            labels = [cells.get(place, "") for place in window.places()]
+            if are_regions(labels) and not DIGITS.keys() >= set(labels):
+                yield window
+
+
+def _turned(cells: Mapping[Place, T]) -> dict[Place, T]:
+    return dict(sorted(((x, y), cell) for (y, x), cell in cells.items()))
+
+
+def _by_row(cells: Mapping[Place, object]) -> dict[int, list[int]]:
+    rows = defaultdict(list)
+    for y, x in cells:
+        rows[y].append(x)
+    return dict(rows)
+
+
+def _sums_in(cells: Cells) -> set[Place]:
+    """The cells of a last column that adds up the rows, and of a last row that adds up the columns."""
+    numbers = {place: int(cell) for place, cell in cells.items() if len(cell) < 5 and cell.isdecimal()}
+    if max(numbers.values(), default=0) <= 9:
+        return set()
+    return _row_sums(numbers) | {(y, x) for x, y in _row_sums(_turned(numbers))}
+
+
+def _row_sums(numbers: Mapping[Place, int]) -> set[Place]:
+    """A row may add up by chance. It takes several rows in a column, and all but one of that column."""
+    sums = {}
+    for y, (*others, x) in _by_row(numbers).items():
+        if sum(terms := [numbers[y, other] for other in others]) == numbers[y, x]:
+            sums[y, x] = sum(map(bool, terms)) > 1
+    telling = Counter(x for (_, x), has_terms in sums.items() if has_terms)
+    others_in = Counter(x for _, x in numbers.keys() - sums.keys())
+    return {(y, x) for y, x in sums if telling[x] >= SHORTEST_ROW and others_in[x] <= 1}
+
+
+def _labelled(cells: Cells, marks: Marks, extent: Window) -> list[Window]:
+    """The grids that have labels above them or to their left: 1 2 3, 0 1 2 or A B C."""
+    above = list(_below_labels(cells, marks, extent.rows))
+    beside = (
+        Window(*window[::-1]) for window in _below_labels(_turned(cells), _turned(marks), extent.columns)
+    )
+    return list(dict.fromkeys([*above, *beside]))
+
+
+def _labels_around(window: Window, cells: Cells) -> list[Place]:
+    rows, columns = window
+    edges = [[(y, x) for x in columns] for y in (rows[0] - 1, rows[-1] + 1)]
+    edges += [[(y, x) for y in rows] for x in (columns[0] - 1, columns[-1] + 1)]
+    return [place for edge in edges if is_count([cells.get(place, "") for place in edge]) for place in edge]
+
+
+def _below_labels(cells: Cells, marks: Marks, written: Sequence[int]) -> Iterator[Window]:
+    def row(y: int) -> list[str]:
+        return [cells[y, x] if (y, x) in marks else "" for x in window.columns]
+
+    narrowest = min(len({place[axis] for place in marks}) for axis in (0, 1))
+    last_row = None
+    for (y, x), digit in marks.items():
+        if digit not in (0, 1, 10) or marks.get((y, x + 3)) != digit + 3 or (y, x - 1) in marks:
+            continue
+        run = [cells.get((y, x + step), "") for step in range(SIZES[-1])]
+        size = next((size for size in reversed(SIZES) if is_count(run[:size])), 0)
+        if not size or (y, x + size) in marks:
+            continue
+        window, bottom = square(y + 1, x, size), y + size
+        # 1 to 9 in order is also a fine first row. It is not, if just a whole grid follows it.
+        if run[0].isalpha() and size <= 9:
+            is_followed = any(place in marks for place in window.places())
+        elif any(row(bottom)):
+            is_followed = not is_count(row(bottom))
+        else:
+            repeats = any(marks.get(place) == marks[y, place[1]] for place in window.places())
+            is_followed = bottom in written and (repeats or bottom == written[-1])
+        is_clear_below = run[0].isalpha() or not any(row(bottom + 1)) or is_count(row(bottom + 1))
+        is_alone = size + 1 >= narrowest and is_clear_below and (y - 1 == last_row or not any(row(y - 1)))
+        if (is_followed and is_alone) or is_count([cells.get((below, x - 1), "") for below in window.rows]):
+            last_row = bottom
+            yield window
+
+
+def _without_captions(cells: Cells, marks: Marks, size: int) -> tuple[Marks, set[int]]:
+    """The marks that may be clues, and the rows of titles and totals, which no grid has."""
+    rows, columns = _by_row(marks), Counter(x for _, x in marks)
+    busy = [x for x, count in columns.items() if count > 1] or list(columns)
+    reach = range(min(min(busy), max(busy) - size + 1), max(max(busy), min(busy) + size - 1) + 1)
+    # One character is more likely a mistyped clue, and a column of words names the rows.
+    words = {
+        place: cell
+        for place, cell in cells.items()
+        if cell not in DIGITS and not (len(cell) == 1 and cell.isascii())
+    }
+    beside = Counter(x for y, x in words if y in rows)
+    words = {(y, x): word for (y, x), word in words.items() if 2 * beside[x] <= len(rows)}
+
+    captions = _numbered_titles(rows, marks, size) | {y for y, x in words if x in reach and y not in rows}
+    captions |= {y for (y, x), word in words.items() if _TOTAL.fullmatch(word) and x < rows.get(y, [x])[0]}
+    named = {(y, x + 1) for y, x in words if x in reach or x + 1 not in busy}  # as in `Level, 3`
+    return {(y, x): digit for (y, x), digit in _without(marks, named).items() if y not in captions}, captions
+
+
+def _numbered_titles(rows: dict[int, list[int]], marks: Marks, size: int) -> set[int]:
+    """A first row that states the size, or rows of one number each that count up from grid to grid."""
+    titles = [top := min(rows)]
+    x, *others = rows[top]
+    if others:
+        return {top} if [marks[top, x] for x in rows[top]] == [size, size] else set()
+    for y, columns in rows.items():
+        if columns == [x] and y > titles[-1] + size and marks[y, x] == marks[titles[-1], x] + 1:
+            titles.append(y)
+    if len(titles) == 1:  # then it is a title only if a whole grid follows, with clues in every row
+        is_whole = list(rows)[1:] == list(range(max(rows) - size + 1, max(rows) + 1))
+        return {top} if is_whole and len(rows[max(rows)]) > 1 else set()
+    return set(titles) if all(b - a <= 2 * size for a, b in pairwise([*titles, max(rows)])) else set()

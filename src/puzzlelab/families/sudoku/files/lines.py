@@ -1,27 +1,35 @@
-"""One line of text as puzzles, a row of a grid, or a title."""
+"""Plain text and CSV: each line as puzzles, a row of a grid, or a title."""
 
 import csv
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 from urllib.parse import unquote
 
-from puzzlelab.core.errors import PuzzleError
+from puzzlelab.core.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku import links
-from puzzlelab.families.sudoku.files import killer
-from puzzlelab.families.sudoku.files.cells import Found, Item, Row, Title, bad, boundary
-from puzzlelab.families.sudoku.files.symbols import (
+from puzzlelab.families.sudoku.block import ClassicBlock
+from puzzlelab.families.sudoku.files.cells import (
     BARS,
     BLANK_MARKS,
     DIGITS,
     SHORTEST_ROW,
     WIDEST_ROW,
+    Found,
+    Item,
+    Row,
+    Title,
+    bad,
+    boundary,
     cell_of,
+    fields_of,
     is_count,
     plain,
 )
 from puzzlelab.families.sudoku.files.variants import are_regions
-from puzzlelab.families.sudoku.notation import MAX_CHARACTERS, side_of
+from puzzlelab.families.sudoku.notation import MAX_CHARACTERS, SIZES, cell_name, side_of, tidy
 
+OPENING_LINES = 30
 MOST_FIELDS = 1300
 """Room for the cells of the largest puzzle and its solution. Empty fields after them are padding."""
 _MOST_CELLS = 200
@@ -55,7 +63,9 @@ def items_of_line(number: int, line: str) -> list[Item]:
         return []
     if link := next(filter(links.is_link, dict.fromkeys([line, *line.split("\t")])), None):
         return [found_in_link(number, link.strip())]
-    if start := killer.START.search(line):
+    if hodoku := _HODOKU.search(line):
+        return [found_in_link(number, hodoku[0])]
+    if start := _KILLER.search(line):
         return [found_in_link(number, re.split(r"""[,;"'\t]|\s+[^0-9\s:]""", line[start.start() :])[0])]
     if len(line) == 81 and "  " in line and line.strip() and not line.strip("123456789 "):
         return [Found(number, line.replace(" ", "."))]
@@ -89,7 +99,9 @@ def is_a_word(row: Row) -> bool:
 def found_in_link(number: int, text: str) -> Found:
     """A puzzle in another program's code, or in its link."""
     try:
-        return Found(number, killer.keys_of(text) if killer.START.match(text) else links.keys_of(text))
+        if hodoku := _HODOKU.match(text):
+            return Found(number, _hodoku_keys(hodoku))
+        return Found(number, *links.read_link(text) or (_killer_keys(text), ()))
     except PuzzleError as error:
         return Found(number, error)
 
@@ -171,6 +183,8 @@ def _items_of_words(number: int, line: str) -> list[Item]:
         r"(?:https?://|www\.)[^\s,;\"]+", lambda link: " ".join(grids_in_link(link[0])) or link[0], line
     )
     words = _WORD.findall(re.sub(r"(?<=[0-9])[eE]\+(?=0)", "e", text))
+    if len(words) == 1 and side_of(len(words[0])) and are_regions(words[0]):
+        return [Found(number, words[0])]
     grids = _grids(words)
     for regions in filter(are_regions, words):
         if (others := _grids([word if word != regions else "" for word in words])) and len(regions) > 14:
@@ -251,3 +265,137 @@ def _cells_of_words(words: list[str]) -> list[str] | None:
     cells = list("".join(kept))
     fewest = SHORTEST_ROW if len(kept) == len(words) else 9  # a number within a title is no row
     return cells if len(cells) >= fewest and (_is_run("".join(cells)) or is_count(cells)) else None
+
+
+# Other programs' lines
+
+_KILLER = re.compile(r"(?i)\b([0-9]{1,2})x([0-9]{1,2}):([a-z]*):k:")
+_HODOKU = re.compile(r":[0-9]{4}(?:-[0-9x]+)?:[^:]*:((?:\+?[0-9.]){81}):([^:]*)")
+
+
+def _hodoku_keys(line: re.Match[str]) -> dict[str, Any]:
+    """A line of HoDoKu's library. After the grid come the removed candidates: a digit, a row and a column."""
+    removed: dict[str, set[str]] = {}
+    for word in line[2].split():
+        if not re.fullmatch("[1-9]{3}", word):
+            raise PuzzleError(f"{excerpt(word)} is not a removed candidate, such as 712 for 7 in r1c2")
+        removed.setdefault(f"r{word[1]}c{word[2]}", set()).add(word[0])
+    rules = [
+        f"candidates {' '.join(sorted(set('123456789') - gone))} {cell}" for cell, gone in removed.items()
+    ]
+    return {"grid": line[1].replace("+", ""), "rules": rules}
+
+
+def _killer_keys(text: str) -> dict[str, Any]:
+    """The form of SumoCue and JSudoku: `3x3::k:`, or `3x3:d:k:` with diagonals, and a number for each cell.
+
+    That is 256 times its cage's sum plus the cage's own number. A cell in no cage has the sum 0.
+    """
+    text = tidy(text).strip()
+    if not (start := _KILLER.match(text)):
+        raise PuzzleError(f"a killer sudoku starts like 3x3::k:, not {excerpt(text)}")
+    rows, columns, options = int(start[1]), int(start[2]), start[3].lower()
+    if (size := rows * columns) not in SIZES:
+        raise PuzzleError(f"a box of {rows}x{columns} has {size} cells, but a box has 4 to 25")
+    if options not in ("", "d"):
+        raise PuzzleError(f"unknown option {excerpt(options)}; there is only d, for the diagonals")
+    codes = "".join(text[start.end() :].split()).removesuffix(":").split(":")
+    if len(codes) != size * size:
+        raise PuzzleError(f"it has {len(codes)} numbers, but a {size}x{size} killer has {size * size}")
+
+    cages: dict[int, list[str]] = {}
+    for cell, code in enumerate(codes):
+        if not re.fullmatch("[0-9]{1,6}", code):
+            raise PuzzleError(
+                f"{cell_name(cell, size)} has {excerpt(code)}, not 256 times a cage's sum plus its number"
+            )
+        if int(code) >= 256:
+            cages.setdefault(int(code), []).append(cell_name(cell, size))
+    return {
+        "box": f"{rows}x{columns}",
+        "diagonals": bool(options),
+        "cages": [{"sum": code // 256, "cells": " ".join(cells)} for code, cells in cages.items()],
+    }
+
+
+# A whole file. A chunk of 9x9 puzzles, one a line, becomes a block with no Python work for each.
+
+_SAMPLE_LINES = 20
+_LINE_BYTES = 82
+_ANNOTATED = re.compile(
+    rb"""(?m)^(?:[\w.-]{1,15}+[\t ,;]++)?"?((?=[1-9]*+[0.])[0-9.]{81})"""
+    rb"""(?:[\t ,;:|"]++(?:(?!11)[1-9]{81}|[^\s,;:|"]{0,27}+))*+$"""
+)
+"""A puzzle with a blank, and beside it only short words and a solution (most regions start 11)."""
+
+
+class Listing:
+    """Reads lines with what the file's first lines show of its columns, which one line cannot tell."""
+
+    def __init__(self, head: str) -> None:
+        lines = head.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+        grids = [re.findall("[0-9.]{81}", line) for line in lines]
+        self.has_regions = any(are_regions(grid) for some in grids for grid in some)
+        self._has_solutions = any([min(grid) > "0" for grid in some] == [False, True] for some in grids)
+        rows = [row for row in map(fields_of, lines) if len(row) > 81 and len(row) % 81]
+        self._is_numbered = _are_numbered(rows)
+        starts_differ = 0 < len(rows) == len({row[0] for row in rows})
+        self._may_be_numbered = not self._is_numbered and starts_differ and all(map(_reads_two_ways, rows))
+
+    def items(self, number: int, line: str) -> list[Item]:
+        if len(line) > 81 and not self.has_regions and (usual := _ANNOTATED.fullmatch(line.encode())):
+            return [Found(number, usual[1].decode())]
+        if len(line) == 161 and line[1::2] == "," * 80 and not line[::2].strip(".0123456789"):
+            return [Found(number, line[::2])]
+        if self._may_be_numbered and _reads_two_ways(fields_of(line)):
+            cause = "the first of its 82 fields may be a clue or the row's number; give just the 81 cells"
+            return [bad(number, cause)]
+        if self._has_solutions:
+            grids = re.findall(rf'[^\s,;:|"]{{{WIDEST_ROW + 1},}}', line)
+            if re.fullmatch("[1-9]{81}", " ".join(grids)) and not line.lstrip('" ').startswith(grids[0]):
+                return [bad(number, "it has a solution, but no puzzle beside it")]
+        return items_of_line(number, re.sub(r'^"?[0-9]+"?[,;\t]', "", line) if self._is_numbered else line)
+
+
+def _reads_two_ways(row: list[str]) -> bool:
+    """As a number and 81 cells that end in a blank, or as 81 cells and a closing separator."""
+    return len(row) == 82 and len(row[0]) == 1 and row[0].isdigit() and not row[81] and not all(row[:81])
+
+
+def _are_numbered(rows: list[list[str]]) -> bool:
+    """Whether a header says that the first field is no clue, or those fields count up from line to line."""
+    if rows and all(rows[0][1:82]) and len(set(rows[0][1:82])) == 81:
+        return rows[0][0].lower() in ("", "id", "no", "no.", "number", "index", "番号")
+    # Where the blanks are written, an empty field after the 81st is only a closing separator.
+    firsts = [row[0] for row in rows if row[81] or not all(row[:81])]
+    if len(firsts) < 2 or not re.fullmatch("[0-9]{1,2}", firsts[0]):
+        return False
+    # Two clues may well be one apart, so two lines must also have a last cell to show for it.
+    counts = firsts == [str(int(firsts[0]) + step) for step in range(len(firsts))]
+    return counts and (len(firsts) > 2 or any(row[81] for row in rows))
+
+
+def items_of_chunks(name: str, head: str, chunks: Iterable[bytes]) -> Iterator[Item | ClassicBlock]:
+    listing, number = Listing(head), 1
+    for chunk in chunks:
+        start, tries = 0, 0 if listing.has_regions else _SAMPLE_LINES  # a header or comments may come first
+        while start < len(chunk):
+            is_usual = tries > 0 and (not start or _ANNOTATED.match(chunk, start))
+            if is_usual and (rows := _classic_rows(chunk[start:])):
+                yield ClassicBlock(name, range(number, number := number + len(rows) // _LINE_BYTES), rows)
+                break
+            end = chunk.index(b"\n", start)
+            yield from listing.items(number, chunk[start:end].decode())
+            start, number, tries = end + 1, number + 1, 0 if is_usual and start else tries - 1
+
+
+def _classic_rows(lines: bytes) -> bytes | None:
+    """The puzzles alone, if every line has one."""
+    ends = b"\n" * (len(lines) // _LINE_BYTES)
+    if lines[_LINE_BYTES - 1 :: _LINE_BYTES] != ends or lines.translate(None, b".0123456789") != ends:
+        puzzles = _ANNOTATED.findall(lines) if _ANNOTATED.match(lines) else []
+        if len(puzzles) != lines.count(b"\n"):
+            return None
+        lines = b"\n".join([*puzzles, b""])
+    may_count_from_zero = b"9" not in lines and b"0" in lines and b"." in lines
+    return None if may_count_from_zero else lines

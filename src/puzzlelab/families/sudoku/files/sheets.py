@@ -4,10 +4,14 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count, takewhile
+from itertools import accumulate, count, takewhile
 from typing import TYPE_CHECKING
 
 from puzzlelab.families.sudoku.files.cells import (
+    DIGITS,
+    SHORTEST_ROW,
+    USUAL_SIZES,
+    WIDEST_ROW,
     Edge,
     Found,
     Item,
@@ -15,13 +19,13 @@ from puzzlelab.families.sudoku.files.cells import (
     Table,
     Title,
     Window,
+    cell_of,
+    plain,
     sides_of,
     square,
 )
-from puzzlelab.families.sudoku.files.lines import MOST_FIELDS, items_of_text
-from puzzlelab.families.sudoku.files.symbols import DIGITS, USUAL_SIZES, WIDEST_ROW, cell_of, plain
-from puzzlelab.families.sudoku.files.text import Listing
-from puzzlelab.families.sudoku.files.titles import OPENING_LINES
+from puzzlelab.families.sudoku.files.lines import MOST_FIELDS, OPENING_LINES, Listing, items_of_text
+from puzzlelab.families.sudoku.files.variants import Names
 from puzzlelab.families.sudoku.notation import SIZES
 
 if TYPE_CHECKING:
@@ -30,6 +34,26 @@ if TYPE_CHECKING:
 
 def head_of(sheet: Sheet) -> str:
     return "\n".join(map(_line, sheet.rows[:OPENING_LINES]))
+
+
+def has_digits(sheet: Sheet) -> bool:
+    """Whether it has enough of them for a grid."""
+    counts = (
+        sum(cell in DIGITS or len(cell) * (cell.strip(".").isdecimal() or ".." in cell) for cell in row)
+        for row in sheet.rows
+    )
+    return any(total >= 3 for total in accumulate(counts))
+
+
+def names_on(sheet: Sheet, notes: list[Sheet]) -> Names:
+    """The variants that the sheet names, and those named on sheets of `notes`."""
+    names = Names()
+    for each in (sheet, *notes):
+        names.note(0, each.name)
+        for number, row in enumerate(each.rows, 1):
+            if (line := " ".join(filter(None, row))).strip("0123456789. "):
+                names.note(number if each is sheet else 0, line)
+    return names
 
 
 def _line(cells: list[str]) -> str:
@@ -103,22 +127,23 @@ def _gaps_in_a_list(rows: dict[int, list[str]], lines: dict[int, list[Item]]) ->
 
 
 def _table(sheet: Sheet, rows: dict[int, Row]) -> Table:
-    stated = Window(*sheet.extent)
-    extent = stated if stated.rows else Window(range(len(sheet.rows)), range(len(sheet.rows[0])))
-    has_a_grid = (
-        sum(cell in DIGITS for row in rows.values() for cell in row.cells) > (len(sheet.rows) > 99) * 81
-    )
-    formats = sheet.formats if has_a_grid else {}  # they take long to read, and a list's header needs none
+    # Formats take long to read, and the header of a long list needs none.
+    digits = sum(cell in DIGITS for row in rows.values() for cell in row.cells)
+    formats = sheet.formats if digits >= (SHORTEST_ROW if len(sheet.rows) > 99 else 1) else {}
     borders = [
-        (edge, line)
+        edge
         for place, style in formats.items()
-        for edge, line in zip(sides_of(*place).values(), style.borders, strict=True)
-        if line
+        for edge, pen in zip(sides_of(*place).values(), style.borders, strict=True)
+        if pen
     ]
-    outlines = [edge for place in formats if formats[place].is_set_off for edge in sides_of(*place).values()]
-    frames = _squares([edge for edge, _ in borders]) + _squares(outlines)
-    walls = {edge for edge, line in borders if line in ("medium", "thick", "double")}
-    return Table(rows, extent, is_sheet=True, frames=frames, walls=walls)
+    outlines = [
+        edge
+        for place, it in formats.items()
+        if it.fill or it.is_aligned
+        for edge in sides_of(*place).values()
+    ]
+    frames = _squares(borders) + _squares(outlines)
+    return Table(rows, Window(*sheet.extent), True, frames, formats, bool(digits) and sheet.has_drawings)
 
 
 def _squares(edges: list[Edge]) -> list[Window]:

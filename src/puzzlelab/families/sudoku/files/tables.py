@@ -1,22 +1,30 @@
-"""Neighbouring rows as one table. What a line alone could not tell is settled by those around it."""
+"""Neighbouring lines as tables and titles. What a line alone could not tell, those around it settle."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
-from typing import TypeVar
+from typing import Literal, TypeVar
 
-from puzzlelab.families.sudoku.files.cells import Found, Row, Table, Title, Window, are_mostly_cells, bad
-from puzzlelab.families.sudoku.files.lines import is_a_word
-from puzzlelab.families.sudoku.files.symbols import (
+from puzzlelab.families.sudoku.files.cells import (
     DIGITS,
     SHORTEST_ROW,
     WIDEST_ROW,
+    Found,
+    Row,
+    Table,
+    Title,
+    Window,
+    are_mostly_cells,
+    bad,
     cell_of,
     fields_of,
     is_count,
+    square,
 )
+from puzzlelab.families.sudoku.files.lines import DATE, OPENING_LINES, is_a_word, items_of_line
+from puzzlelab.families.sudoku.files.variants import are_regions
 from puzzlelab.families.sudoku.notation import SIZES
 
 T = TypeVar("T")
@@ -36,7 +44,7 @@ def with_tables(items: Iterable[Row | T], size: int | None) -> Iterator[Part | T
     """The items, with tables for their rows. `size` is the size that the keys state, if they do."""
     rows: list[Row] = []
     held = 0
-    for item in items:
+    for item in _with_layouts(items):
         if isinstance(item, Row):
             rows.append(item)
             if (held := held + len(item.cells) + 1) > MOST_HELD_CELLS:
@@ -48,6 +56,42 @@ def with_tables(items: Iterable[Row | T], size: int | None) -> Iterator[Part | T
             rows, held = [], 0
             yield item
     yield from _parts(rows, size)
+
+
+def _with_layouts(items: Iterable[T]) -> Iterator[T | Found]:
+    """Regions may have any labels, so that their rows look like titles until they are seen together."""
+    held: list[tuple[T, list[str]]] = []
+    for item in items:
+        labels = _labels(item.text) if isinstance(item, Row | Title) else []
+        if held and len(labels) != len(held[0][1]):
+            yield from (each for each, _ in held)
+            held = []
+        if len(labels) not in SIZES:
+            yield item
+            continue
+        held.append((item, labels))
+        if len(held) == len(labels):
+            cells = [label for _, row in held for label in row]
+            if (
+                isinstance(first := held[0][0], Row | Title)
+                and not DIGITS.keys() >= set(cells)
+                and are_regions(cells)
+            ):
+                yield Found(
+                    first.line,
+                    cells,
+                    window=square(0, 0, len(held)),
+                    lines=range(first.line, first.line + len(held)),
+                )
+                held = []
+            else:
+                yield held.pop(0)[0]
+    yield from (each for each, _ in held)
+
+
+def _labels(text: str) -> list[str]:
+    words = [] if "." in text else re.findall(r'[^\s,;|"]+', text)
+    return words if len(words) >= SHORTEST_ROW else list("".join(words))
 
 
 def _end_of_a_grid(rows: list[Row]) -> int:
@@ -224,3 +268,65 @@ def _to_width(row: Row, width: int) -> Row:
     if width - 2 <= len(row.cells) < width and is_count(row.cells):  # column labels, above labelled rows
         return replace(row, cells=["", *row.cells])
     return replace(_faulty(row, width), cells=(row.cells + ["."] * width)[:width])
+
+
+# What a line of words means: a title, a header, a heading for solutions, or a bad line in a list
+
+Role = Literal["puzzle", "solution", "named solution", "progress"]
+"""What a title says that the next grids are. A named solution is a field of JSON or XML."""
+
+_SOLUTION = r"(?i)\W*(?:solutions?|solved|answers?|解答|答え?|正解)[\W\d]*"
+_PROGRESS = r"(?i)\[(?:state|pencil ?marks|candidates|colou?rs|time)\]"
+"""The sections of an .sdk file that hold a player's moves."""
+_HEADING = (
+    r"(?i)[-=*_~]{2,}|.*\b(?:puzzles|sudokus)\W*|(\d+) ?[ x×] ?\1|(?=.*[^\W\d])(?:.*:|[\[(=*<【■-].*[\])=*>】■-])|"
+    r"\W*(?:very )?(?:easy|medium|hard|expert|evil|level|no|set|page|day|puzzle|grid|sudoku|solutions?)[\W\d]*"
+)
+_COLUMN = (
+    r"(?i)(?:puzzle|quiz(?:ze)?|grid|board|sudoku|question|given|clue|solution)s?|問題|盤面|数独|ナンプレ"
+)
+
+
+def role_of(title: Title) -> Role:
+    if re.fullmatch(_SOLUTION, title.text[:200]):
+        return "named solution" if title.expected and title.line else "solution"
+    return "progress" if re.fullmatch(_PROGRESS, title.text) else "puzzle"
+
+
+def is_a_title(title: Title, head: str, *, opens: bool) -> bool:
+    """Whether words among puzzles that take a line each are a title, and not a bad puzzle.
+
+    `head` is the start of the file or sheet, and the line `opens` it if no puzzle is above.
+    """
+    first, *others = fields = fields_of(title.text[:1000])
+    if title.expected or _is_header(title.text) or first.lower() in ("total", "totals", "合計"):
+        return True
+    lines = (
+        [line for line in head.split("\n", OPENING_LINES)[:OPENING_LINES] if line.strip()] if opens else []
+    )
+    listed = [line for line in lines if any(isinstance(item, Found) for item in items_of_line(0, line))]
+    above = head.split("\n", title.line)[: title.line - 1] if opens else []
+    may_be_anything = opens and not any(map(_is_header, above))
+    if may_be_anything and (len(listed) < 2 or any(map(_is_header, lines))):
+        return True
+    if any(others):  # perhaps a header in other words
+        are_names = all(re.match(r"[^\W\d]", field) for field in fields[not first :])
+        return (
+            may_be_anything
+            and are_names
+            and (len(fields) == len(fields_of(listed[0])) or first[:1].isupper())
+        )
+    if first.isdecimal():  # some collections start with the number of their puzzles
+        return (
+            opens and int(first) >= len(listed) and (int(first) == len(listed) or len(lines) == OPENING_LINES)
+        )
+    is_a_name = first[:1].isalpha() and not first[0].islower()
+    return is_a_name or bool(DATE.fullmatch(first) or re.fullmatch(_HEADING, first))
+
+
+def _is_header(text: str) -> bool:
+    """Whether the line names a list's columns: the puzzle's among them, or one for each cell."""
+    names = "\t".join(fields_of(text)).strip("\t").split("\t")
+    if not all(name and not name[0].isdigit() for name in names):
+        return False
+    return len(names) > 2 * WIDEST_ROW or any(re.fullmatch(_COLUMN, name) for name in names)

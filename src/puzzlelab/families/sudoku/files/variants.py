@@ -1,43 +1,145 @@
-"""Signs that a grid has other rules than the plain ones. Were they missed, its answer would be wrong."""
+"""Signs that a grid has other rules than the plain ones. Each is read as a key, or reported as unread."""
 
 import re
-from collections import Counter
-from collections.abc import Collection, Sequence
-from math import sqrt
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import product
+from math import inf, sqrt
 from typing import Any
 
-from puzzlelab.families.sudoku.files.cells import Edge, Row, Window, sides_of
-from puzzlelab.families.sudoku.files.symbols import BARS, plain
+from puzzlelab.core.entries import Unread
+from puzzlelab.core.workbook.formats import MEDIUM, Format, Pen
+from puzzlelab.families.sudoku import links
+from puzzlelab.families.sudoku.files.cells import BARS, DIGITS, Place, Row, Table, Window, plain
 from puzzlelab.families.sudoku.keys import usual_box
 
-_OWN_WORDS = (
-    "diagonal|jigsaw|killer|cages|regions|windoku|hyper|anti-? ?(?:knight|king|queen)|thermo|kropki|renban|"
-    "nonomino|samurai|skyscraper|(?:non-?)?consecutive|greater[ -]than|odd[ /-]even|even[ /-]odd|palindrom|"
-    "german whisper|girandola|argyle|sumdoku|arrow|sandwich|irregular|squiggly|disjoint|asterisk|"
-    "(?:knight|king)\\W?s move|between line|x[ -]sum|futoshiki|kenken|str8ts"
+Drawn = tuple[dict[str, Any], tuple[Unread, ...]]
+"""The keys that a grid's drawing shows, and what else it may show."""
+Wall = tuple[int, int]
+"""Two cells that share a side, each numbered from 0 in reading order."""
+
+# Names
+
+_DIAGONAL = r"(?<!anti-)diagonal|{x}|対角線|(?:variant|type)\W{1,5}x\b|^\W*x\W*$"
+_DOTS = "white-dot black-dot all-dots-given all-white-dots-given all-black-dots-given"
+_VARIANTS = (
+    (_DIAGONAL, "diagonals=true", "diagonals falling-diagonal"),
+    (_DIAGONAL, "diagonals=true", "diagonals rising-diagonal"),
+    (
+        r"jigsaw|nonomino|irregular|squiggly|^\W*regions\W*$|{geometric|chaos|toroidal}|ジグソー|幾何学",
+        "regions",
+        "regions",
+    ),
+    ("(?<!little )killer|cages|sumdoku|{sums?}|キラー|サムナンプレ", "cages", "cages cage"),
+    ("windoku|hyper(?!link|text)|{nrc|window}|ハイパー", "rules=windoku", "windoku"),
+    (r"anti-? ?knight|knight\W?s move|{knights?|miracle}", "rules=anti-knight", "anti-knight"),
+    (r"anti-? ?king|king\W?s move|{kings?|miracle}", "rules=anti-king", "anti-king"),
+    ("non-? ?consecutive|{miracle}", "rules=non-consecutive", "non-consecutive all-white-dots-given"),
+    ("(?<!non-)(?<!non )consecutive|kropki|{dots?}", "rules with white-dot and black-dot", _DOTS),
+    ("disjoint|{offset|colou?r}", "rules=disjoint", "disjoint"),
+    ("girandola|asterisk|cent(?:re|er)[ -]dot|extra[ -]region", "rules with extra-region", "extra-region"),
+    ("odd[ /-]even|even[ /-]odd|{odd|even}|偶奇", "rules with odd and even", "odd even"),
+    ("greater[ -]than|futoshiki|{inequality|comparison}|不等号", "rules with greater-than", "greater-than"),
+    ("{xv}", "rules with x and v", "x v all-xv-given"),
+    ("thermo|サーモ", "rules with thermo", "thermo slow-thermo"),
+    ("arrow|アロー", "rules with arrow", "arrow pill-arrow double-arrow"),
+    ("(?:german|dutch) whisper|{whispers?}", "rules with whisper", "whisper"),
+    ("palindrom", "rules with palindrome", "palindrome"),
+    ("between line", "rules with between", "between"),
+    ("{fortress}", "rules with maximum", "maximum minimum"),
+    ("{quad(?:ruple)?}", "rules with quadruple", "quadruple"),
+    ("argyle", "rules with cage", "cage"),
+    ("{frame}", "rules with sum", "sum"),
+    *(
+        (kind.replace("-", "[ -]"), f"rules with {kind}", kind)
+        for kind in ("renban", "sandwich", "skyscraper", "x-sum", "little-killer", "region-sum")
+    ),
+    *((f"{{{kind}}}", f"rules with {kind}", kind) for kind in ("clone", "zipper", "entropic", "modular")),
+    ("samurai|kenken|calcudoku|str8ts|kakuro|anti-? ?(?:queen|diagonal)", "", ""),
+    ("{chess|outside|variant|twin|butterfly|mirror|magic square}", "", ""),
 )
-_BESIDE_SUDOKU = (
-    "xv?|geometric|chaos|offset|colou?r|odd|even|nrc|whispers?|miracle|knights?|kings?|chess|dots?|clone|"
-    "windows?|inequality|comparison|frame|outside|sums?|lines?|zipper|quad(?:ruple)?|fortress|entropic|"
-    "modular|toroidal|extra region|variant|twin|butterfly|mirror|magic square"
-)
-"""Words that are ordinary elsewhere."""
-_NAMED = re.compile(
-    rf"(?<![a-z])(?:(?:{_BESIDE_SUDOKU})[ _-]?sudoku|(?:{_OWN_WORDS})(?:[ _-]?sudoku)?|"
-    rf"sudoku[ _:(-]{{0,3}}(?:with )?(?:{_BESIDE_SUDOKU})(?![a-z]))"
-    "|対角線|キラー|ジグソー|幾何学|不等号|アロー|サムナンプレ|ハイパー"
-)
-_SAMPLE = 4000
+"""Each one's names, the key that supplies it, and the features of a puzzle that has it.
+
+Words in braces are ordinary elsewhere, so they count only beside the word sudoku.
+"""
+_WRITTEN_RULES = r"^\W*(?:(?:extra |special )?rules?|constraints?|ルール)\W{0,2}:"
+_NOT_DENIED = r"""(?![a-z]*["']?\s*[:=]\s*["']?(?:false|no|none|null)\b)"""
 
 
-def variant_named_in(text: str) -> str | None:
-    named = _NAMED.search(plain(text[:_SAMPLE]).lower())
-    return named[0] if named else None
+@cache
+def _pattern(names: str) -> re.Pattern[str]:
+    def beside_sudoku(words: re.Match[str]) -> str:
+        after = f"(?:{words[1]})(?![a-z]|[ -](?:wing|chain|cycle|sum))"
+        return f"(?:{words[1]})[ _-]?(?:sudoku|doku)|sudokus?[ _:,(–—-]{{0,3}}(?:with )?{after}"
+
+    return re.compile(f"(?m)(?<![a-z])(?:{re.sub('{([a-z][^{}]*)}', beside_sudoku, names)}){_NOT_DENIED}")
 
 
-def variant_note(speaker: str, name: str) -> str:
-    fix = "a variant needs the key rules, diagonals, regions or cages"
-    return f"{speaker} says {name!r}, but this grid is read with the plain rules; {fix}"
+_ANY_NAME = "|".join([*(names for names, _, _ in _VARIANTS), _WRITTEN_RULES])
+
+
+def named_in(text: str) -> tuple[Unread, ...]:
+    """The variants that a title or a remark names."""
+    text = plain(text[:4000]).lower()
+    if not re.search(r"[^\W\dx]", text) or not _pattern(_ANY_NAME).search(text):
+        return ()
+    unread = []
+    for names, key, features in _VARIANTS:
+        if name := _pattern(names).search(text):
+            advice = f"give the key {key}" if key else "no key states that variant"
+            unread.append(
+                Unread(
+                    f"it says {name[0].strip()!r}, but that rule is not read; {advice}",
+                    frozenset(features.split()),
+                )
+            )
+    if not unread and re.search(_WRITTEN_RULES, text):
+        return (Unread("its written rules are not read", may_be_harmless=True),)
+    return tuple(unread)
+
+
+class Names:
+    """The variants that a file names. One on a puzzle's line is for it alone, any other for all below."""
+
+    def __init__(self) -> None:
+        self._from_line: dict[Unread, float] = {}
+        self._on_line: dict[int, tuple[Unread, ...]] = {}
+
+    def note(self, number: int, line: str) -> None:
+        if (unread := named_in(line)) and not any(map(links.is_link, [line, *line.split("\t")])):
+            if re.search("[0-9.]{16}", line):
+                self._on_line[number] = unread
+            else:
+                self._from_line = dict.fromkeys(unread, number) | self._from_line
+
+    def noting(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
+        number = 1
+        for chunk in chunks:
+            words = chunk.translate(None, b"0123456789.,").split(b"\n")  # little is left of a list of puzzles
+            if telling := {text for text in set(words) if len(text) > 3 and named_in(text.decode())}:
+                for index, line in enumerate(chunk.split(b"\n")):
+                    if words[index] in telling:
+                        self.note(number + index, line.decode())
+            number += len(words) - 1
+            yield chunk
+
+    def apply_to_all(self, after: float = -inf) -> None:
+        """Names after this line are for every puzzle, as a footer is."""
+        self._from_line = {name: 0 if line > after else line for name, line in self._from_line.items()}
+
+    def are_any_in(self, lines: Sequence[int]) -> bool:
+        return bool(self._from_line) or (bool(self._on_line) and not self._on_line.keys().isdisjoint(lines))
+
+    def of_lines(self, lines: Sequence[int]) -> tuple[Unread, ...]:
+        own = [name for line in lines for name in self._on_line.get(line, ())] if self._on_line else []
+        return (*own, *(name for name, line in self._from_line.items() if line <= lines[-1]))
+
+    def after(self, last: int) -> list[Unread]:
+        return [name for name, line in self._from_line.items() if line > last and not name.may_be_harmless]
+
+
+# Regions, bars, borders and shading
 
 
 def are_regions(cells: Sequence[str]) -> bool:
@@ -54,15 +156,44 @@ def are_regions(cells: Sequence[str]) -> bool:
     return 3 * alike >= 2 * size * (size - 1)
 
 
-def keys_from_bars(rows: Sequence[Row], size: int) -> dict[str, Any]:
-    """The box of a text grid, where bars or gaps part every row alike."""
-    if size in (4, 9, 25) or any(row.aligned or len(row.cells) != size for row in rows):
-        return {}
-    height, *others = {_stretches(row.text) for row in rows}  # a box is as high as a row has boxes
-    return {} if others or not height else _box_keys(height, size)
+def drawn_in(table: Table, window: Window, cells: Sequence[str]) -> Drawn:
+    size = len(window.rows)
+    if not table.is_sheet:
+        return _drawn_in_text([table.rows[y] for y in window.rows if y in table.rows], size)
+    if window.places()[-1] != (window.rows[0] + size - 1, window.columns[0] + size - 1):
+        borders = {}  # beside a spacer or within a merged cell, a border parts no two cells
+    else:
+        borders = _pens(table.formats, window)
+    keys, unread = _bordered(borders, size)
+    styles = [table.formats.get(place) for place in window.places()]
+    looks = [(style.fill, style.is_crossed) if style else ("", False) for style in styles]
+    keys, shaded = _shaded(looks, [bool(DIGITS.get(cell)) for cell in cells], keys, _has_boxes(borders, size))
+    shapes = [Unread("the shapes drawn on the sheet are not read", may_be_harmless=True)] * table.has_drawings
+    return keys, (*unread, *shaded, *shapes)
 
 
-def _stretches(text: str) -> int:
+def _drawn_in_text(rows: Sequence[Row], size: int) -> Drawn:
+    """The box, where bars or gaps part every row alike."""
+    if any(re.search(r"[\w.]\s*[<>]\s*[0-9._]", row.text) for row in rows):
+        cause = "the signs < and > between its cells are not read; give the key rules with greater-than"
+        return {}, (Unread(cause, frozenset({"greater-than"})),)
+    if any(row.aligned for row in rows):
+        return {}, ()
+    # Where a jigsaw's walls are typed as bars, different numbers of cells lie between them.
+    parts = (re.split(f"[{BARS}]", row.text) for row in rows if len(re.findall("[0-9.]", row.text)) == size)
+    if (
+        len({tuple(filter(None, (len(re.findall("[0-9.]", part)) for part in row))) for row in parts}) > 1
+        and size <= 9
+    ):
+        cause = "its bars differ from row to row, and are not read; for a jigsaw, give the key regions"
+        return {}, (Unread(cause, frozenset({"regions"})),)
+    if size in (4, 9, 25) or any(len(row.cells) != size for row in rows):
+        return {}, ()
+    height, *others = {_boxes_in(row.text) for row in rows}  # a box is as high as a row has boxes
+    return {} if others or not height else _box_keys(height, size), ()
+
+
+def _boxes_in(text: str) -> int:
     parts = [part for part in re.split(f"[{BARS}]|  ", text) if part.strip()]
     return len(parts if len(parts) > 1 else text.split())
 
@@ -77,21 +208,152 @@ def _box_keys(height: int, size: int) -> dict[str, Any]:
     )
 
 
-def keys_from_borders(walls: Collection[Edge], window: Window) -> dict[str, Any]:
-    """The box or the regions, where heavy borders part a grid into houses other than the usual boxes."""
-    size, places = len(window.rows), window.places()
-    areas = dict.fromkeys(places, -1)
-    for start in places:
-        pending, number = [start], max(areas.values()) + 1
+def _walls(size: int) -> list[Wall]:
+    cells = range(size * size)
+    return [(cell, cell + 1) for cell in cells if (cell + 1) % size] + [
+        (cell, cell + size) for cell in cells[:-size]
+    ]
+
+
+def _between(labels: Sequence[Hashable], size: int) -> set[Wall]:
+    return {(one, other) for one, other in _walls(size) if labels[one] != labels[other]}
+
+
+def _boxes(size: int, height: int) -> list[int]:
+    return [y // height * height + x // (size // height) for y in range(size) for x in range(size)]
+
+
+def _houses(keys: Mapping[str, Any], size: int) -> Sequence[int]:
+    """Each cell's region or box."""
+    height = int(keys["box"].split("x")[0]) if "box" in keys else (usual_box(size) or (1, size))[0]
+    return keys.get("regions") or _boxes(size, height)
+
+
+def _areas(walls: Collection[Wall], size: int) -> list[int]:
+    """Each cell's area within these walls, numbered in reading order."""
+    neighbours = defaultdict(list)
+    for one, other in set(_walls(size)).difference(walls):
+        neighbours[one].append(other)
+        neighbours[other].append(one)
+    areas, count = [-1] * size**2, 0
+    for start in range(size**2):
+        pending, count = [start], count + (areas[start] < 0)
         while pending:
-            if areas.get(place := pending.pop()) == -1:
-                areas[place] = number
-                pending += [near for near, edge in sides_of(*place).items() if edge not in walls]
-    labels = list(areas.values())
-    if set(Counter(labels).values()) != {size}:
+            if areas[cell := pending.pop()] < 0:
+                areas[cell] = count - 1
+                pending += neighbours[cell]
+    return areas
+
+
+def _keys_of_walls(walls: Collection[Wall], size: int) -> dict[str, Any]:
+    """The box or the regions, where the walls part the grid into houses other than the usual boxes."""
+    areas = _areas(walls, size)
+    if set(Counter(areas).values()) != {size}:
         return {}
-    for height in range(1, size + 1):
-        width = size // height
-        if labels == [y // height * height + x // width for y in range(size) for x in range(size)]:
-            return _box_keys(height, size)
-    return {"regions": labels}
+    heights = [
+        height for height in range(1, size + 1) if size % height == 0 and areas == _boxes(size, height)
+    ]
+    return _box_keys(heights[0], size) if heights else {"regions": areas}
+
+
+def _pens(formats: Mapping[Place, Format], window: Window) -> dict[Wall, Pen]:
+    """Either of two cells may hold the border between them."""
+    size, sides = (
+        len(window.rows),
+        [formats[at].borders if at in formats else (None,) * 4 for at in window.places()],
+    )
+    pens = {}
+    for one, other in _walls(size):
+        facing = (sides[one][3], sides[other][2]) if other == one + 1 else (sides[one][1], sides[other][0])
+        if drawn := [pen for pen in facing if pen]:
+            pens[one, other] = max(drawn)
+    return pens
+
+
+def _has_boxes(pens: Mapping[Wall, Pen], size: int) -> bool:
+    heavy = {wall for wall, pen in pens.items() if pen.weight >= MEDIUM}
+    return bool(heavy) and heavy == _between(_houses({}, size), size)
+
+
+def _bordered(pens: Mapping[Wall, Pen], size: int) -> Drawn:
+    heaviest_first = sorted(set(pens.values()), reverse=True)
+    by_pen = {pen: {wall for wall in pens if pens[wall] == pen} for pen in heaviest_first}
+    by_weight = [{wall for wall in pens if pens[wall].weight >= pen.weight} for pen in heaviest_first]
+    keys = next(filter(None, (_keys_of_walls(walls, size) for walls in [*by_weight, *by_pen.values()])), {})
+    around = _between(_houses(keys, size), size)
+
+    def is_regular(walls: set[Wall]) -> bool:
+        """Whether they are the houses' borders or all the others, or else lines right across the grid."""
+        lines = Counter(
+            (other - one, one % size if other == one + 1 else one // size) for one, other in walls
+        )
+        return walls <= around or walls >= set(_walls(size)) - around or set(lines.values()) == {size}
+
+    odd = [pen for pen, walls in by_pen.items() if not is_regular(walls)]
+    if not odd:
+        return keys, ()
+    # Cells that were pasted bring stray borders with them, but leave those of the boxes.
+    is_jigsaw = odd[0].weight >= MEDIUM and not any(walls >= around for walls in by_weight[:1])
+    cause = "its borders show neither boxes nor a jigsaw, and are not read; give the key regions or cages"
+    return keys, (
+        Unread(
+            cause, frozenset({"regions", "cages"} if not keys else {"cages"}), may_be_harmless=not is_jigsaw
+        ),
+    )
+
+
+def _shaded(
+    looks: Sequence[Hashable], is_clue: Sequence[bool], keys: dict[str, Any], has_boxes: bool
+) -> Drawn:
+    """`keys` are those that the borders show."""
+    if len(set(looks)) == 1:
+        return keys, ()
+    size = round(sqrt(len(looks)))
+    cells, houses = range(size * size), _houses(keys, size)
+
+    def follows(group: Callable[[int], Hashable]) -> bool:
+        """Whether the cells of each group look alike, apart from clues being set off."""
+        seen = {(group(cell), is_clue[cell], looks[cell]) for cell in cells}
+        return len(seen) == len({(part, clue) for part, clue, _ in seen})
+
+    def stand_out(marked: set[int]) -> bool:
+        """Whether these blanks look like no other blanks, and the rest look alike."""
+        own, rest = (
+            {looks[cell] for cell in part if not is_clue[cell]} for part in (marked, set(cells) - marked)
+        )
+        is_exact = {looks[cell] for cell in marked}.isdisjoint(
+            looks[cell] for cell in cells if cell not in marked
+        )
+        return is_exact or (bool(own) and len(rest) == 1 and own.isdisjoint(rest))
+
+    falling, rising = set(cells[:: size + 1]), set(cells[size - 1 : -1 : size - 1])
+    panes = {y * size + x for y, x in product((1, 2, 3, 5, 6, 7), repeat=2)}
+    for marked, what, key, kinds in (
+        (
+            falling | rising,
+            "diagonals",
+            "diagonals=true",
+            ["diagonals falling-diagonal", "diagonals rising-diagonal"],
+        ),
+        (falling, "diagonal", "rules=falling-diagonal", ["diagonals falling-diagonal"]),
+        (rising, "diagonal", "rules=rising-diagonal", ["diagonals rising-diagonal"]),
+        *[(panes, "windows", "rules=windoku", ["windoku"])] * (size == 9),
+    ):
+        if stand_out(marked):
+            cause = f"the shading of its {what} is not read; give the key {key}"
+            return keys, tuple(Unread(cause, frozenset(each.split())) for each in kinds)
+    walls = _between(looks, size)
+    if not keys and not has_boxes and (coloured := _keys_of_walls(walls, size)):
+        return coloured, ()
+    stripes = (lambda cell: cell // size, lambda cell: cell % size, lambda cell: sum(divmod(cell, size)) % 2)
+    if any(map(follows, (houses.__getitem__, *stripes))):
+        return keys, ()
+    areas = _areas(walls, size)
+    whole = [area for area, count in Counter(areas).items() if count == size]
+    has_a_house = any(len({houses[cell] for cell in cells if areas[cell] == area}) > 1 for area in whole)
+    cause = "its shading is not read, and may stand for a rule"
+    return keys, (
+        Unread(
+            cause, frozenset({"regions", "extra-region"} if has_a_house and not keys else ()), not has_a_house
+        ),
+    )

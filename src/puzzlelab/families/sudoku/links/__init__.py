@@ -6,10 +6,11 @@ Nothing is fetched: a link must hold its puzzle.
 
 from typing import Any
 
+from puzzlelab.core.entries import Unread
 from puzzlelab.core.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.links import forms
 
-__all__ = ["is_link", "keys_of"]
+__all__ = ["is_link", "read_link"]
 
 
 def is_link(text: str) -> bool:
@@ -17,8 +18,8 @@ def is_link(text: str) -> bool:
     return forms.form_of(text) is not None
 
 
-def keys_of(text: str) -> dict[str, Any] | None:
-    """The puzzle's keys, or None for a text of another form. An address with no puzzle is an error."""
+def read_link(text: str) -> tuple[dict[str, Any], tuple[Unread, ...]] | None:
+    """The puzzle's keys and what is unread, or None for other text. An address with no puzzle is an error."""
     match forms.form_of(text):
         case None if forms.is_address(text):
             raise PuzzleError(
@@ -28,9 +29,9 @@ def keys_of(text: str) -> dict[str, Any] | None:
         case None:
             return None
         case forms.Form.FPUZZLES_LINK, packed:
-            from puzzlelab.families.sudoku.links.fpuzzles.reading import read_link
+            from puzzlelab.families.sudoku.links.fpuzzles.reading import read_packed
 
-            return read_link(packed)
+            return read_packed(packed)
         case forms.Form.FPUZZLES_JSON, content:
             from puzzlelab.families.sudoku.links.fpuzzles.reading import read_json
 
@@ -40,4 +41,4 @@ def keys_of(text: str) -> dict[str, Any] | None:
 
             from puzzlelab.families.sudoku.links.iss.reading import read
 
-            return read(unquote_plus(content) if form is forms.Form.ISS_LINK else content)
+            return read(unquote_plus(content) if form is forms.Form.ISS_LINK else content), ()

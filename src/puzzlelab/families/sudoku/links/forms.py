@@ -97,6 +97,13 @@ def _is_iss_text(text: str) -> bool:
     return not is_a_list and all(re.fullmatch(r"[\w.~%=-]+", line) for line in lines)
 
 
+def may_be_a_list(text: str) -> bool:
+    """Whether several lines of constraints could each be a puzzle, though the others could not."""
+    lines = [line for part in sections(text) for line in part]
+    is_one = re.search(r"\n[ \t]+\.", text) or not all(map(is_constraints, lines))
+    return not is_one and sum(map(_could_be_a_puzzle, lines)) > 1
+
+
 def _could_be_a_puzzle(line: str) -> bool:
     """One puzzle may be wrapped over several lines, and a list has a line for each puzzle."""
     has_only_marks = not re.search(r"\.(Shape|Anti|Strict|Given|~)", line)

@@ -136,7 +136,7 @@ def _quadruple(draft: Draft, item: Item) -> None:
 
 
 def _outside(kind: str, draft: Draft, item: Item) -> None:
-    if (number := value_of(item)) is None:
+    if (number := value_of(item)) is None or (number, kind) == (0, "little-killer"):  # both mean no clue
         return
     row, column = _spot(item["cell"])
     if kind == "little-killer":

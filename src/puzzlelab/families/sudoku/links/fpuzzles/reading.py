@@ -1,14 +1,15 @@
 """Reading f-puzzles' JSON, with the constraints that David Clamage's SudokuSolver adds, as he defines them.
 
-Only the setter's part is read. A solution, and the digits and marks of someone who was solving, never are.
+Only the setter's part is read. Whatever else may stand for a rule is reported as unread.
 """
 
 import json
 import re
-import warnings
+from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
+from puzzlelab.core.entries import Unread
 from puzzlelab.core.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.links.draft import Draft, box_labels, cells_by_label
 from puzzlelab.families.sudoku.links.forms import MOST_CHARACTERS
@@ -25,6 +26,7 @@ from puzzlelab.families.sudoku.links.fpuzzles.constraints import (
     whole_number,
 )
 from puzzlelab.families.sudoku.links.fpuzzles.lz_string import decompress
+from puzzlelab.families.sudoku.notation import SYMBOLS, symbol
 
 _COSMETIC = ("line", "rectangle", "circle", "text", "cage")
 _READ_APART = {"size", "grid", "nonconsecutive", "negative", "disjointgroups", "ruleset", "rules"}
@@ -33,16 +35,16 @@ _NO_RULE = re.compile(
     r"|fogofwar|foglight|triggereffect|successMessage|msg\w+|bgimage\w*"
 )
 _SOLVERS_MARKS = {"centerPencilMarks", "cornerPencilMarks", "candidates", "highlight", "highlightArray"}
-_CELL_FIELDS = {"value", "given", "region", "givenPencilMarks", "c", "cArray", *_SOLVERS_MARKS}
+_CELL_FIELDS = {"value", "given", "region", "givenPencilMarks", "parity", "c", "cArray", *_SOLVERS_MARKS}
 _ITEM_FIELD = re.compile(r"cells?|cloneCells|lines|values?|direction")
 _STYLE_FIELD = re.compile(r"\w+C|(?i:\w*colou?r)|width|height|size|angle|fromConstraint|is\w+Constraint")
 
 
-def read_link(packed: str) -> dict[str, Any]:
+def read_packed(packed: str) -> tuple[dict[str, Any], tuple[Unread, ...]]:
     return read_json(decompress(unquote(unquote(packed)), MOST_CHARACTERS))
 
 
-def read_json(text: str) -> dict[str, Any]:
+def read_json(text: str) -> tuple[dict[str, Any], tuple[Unread, ...]]:
     try:
         puzzle = json.loads(text)
     except (ValueError, RecursionError) as cause:
@@ -62,13 +64,14 @@ def read_json(text: str) -> dict[str, Any]:
         if puzzle.get(part := "disjointgroups"):
             _disjoint(draft, regions)
         part = "cosmetics"
-        _warn_of_the_rest(puzzle)
-        _warn_of_unknown_fields(puzzle)
+        unread = [Unread(f"puzzlelab does not know {what}") for what in _unknown_constraints(puzzle)]
+        causes = [*_marks_and_words(puzzle), *_unknown_fields(puzzle)]
+        unread += [Unread(cause, may_be_harmless=True, solution=_solution(puzzle)) for cause in causes]
     except PuzzleError as cause:
         raise PuzzleError(f"f-puzzles: {excerpt(part)}: {cause}") from None
     except (KeyError, IndexError, TypeError, AttributeError):
         raise PuzzleError(f"f-puzzles: {excerpt(part)} is not in the form that f-puzzles writes") from None
-    return draft.keys()
+    return draft.keys(), tuple(unread)
 
 
 # The grid
@@ -82,15 +85,20 @@ def _grid(puzzle: Item) -> tuple[Draft, list[list[int]]]:
     draft = Draft(size)
     cells = [cell for row in rows for cell in row]
     for index, cell in enumerate(cells):
-        if stray := next((name for name in cell if name not in _CELL_FIELDS and cell[name]), None):
-            raise PuzzleError(f"a cell has {excerpt(stray)}, which puzzlelab does not know")
+        if parity := cell.get("parity"):
+            if parity.lower() not in ("odd", "even"):
+                raise PuzzleError(f"the parity {excerpt(parity)} is not Odd or Even")
+            draft.add(parity.lower(), [index])
         if cell.get("given") and cell.get("value"):
             draft.allow(index, [whole_number(cell["value"])])
         if cell.get("givenPencilMarks"):
             draft.allow(index, map(whole_number, cell["givenPencilMarks"]))
     usual = box_labels(size, draft.box or (1, size))
     labels = [cell.get("region", label) for cell, label in zip(cells, usual, strict=True)]
-    return draft, _regions(draft, [None if label is None else whole_number(label) for label in labels])
+    regions = _regions(draft, [None if label is None else whole_number(label) for label in labels])
+    if puzzle.get("regionsumline") and draft.box and 1 in draft.box:
+        draft.regions = box_labels(size, draft.box)  # where the size is prime, each row is a region
+    return draft, regions
 
 
 def _regions(draft: Draft, labels: list[int | None]) -> list[list[int]]:
@@ -137,15 +145,11 @@ def _constraint(draft: Draft, name: str, value: Any) -> None:
     elif name in READERS:
         for item in value:
             READERS[name](draft, item)
-    elif name not in _READ_APART and name not in _COSMETIC and not _NO_RULE.fullmatch(name):
-        raise PuzzleError("puzzlelab does not know this constraint")
 
 
 def _negatives(draft: Draft, puzzle: Item) -> None:
     """A dot of either colour exempts its two cells from "nonconsecutive", and from the negative ratio."""
     negative = puzzle.get("negative") or []
-    if strays := [name for name in negative if name not in ("ratio", "xv", "foglight")]:
-        raise PuzzleError(f"puzzlelab does not know the negative constraint {excerpt(strays[0])}")
     if "xv" in negative:
         draft.add("all-xv-given")
     ratios = {value_of(dot) or 2 for dot in puzzle.get("ratio") or [{}]} if "ratio" in negative else set()
@@ -161,7 +165,20 @@ def _negatives(draft: Draft, puzzle: Item) -> None:
 # What is not read
 
 
-def _warn_of_the_rest(puzzle: Item) -> None:
+def _unknown_constraints(puzzle: Item) -> Iterator[str]:
+    known = {*SWITCHES, *MARKED_CELLS, *READERS, *_READ_APART, *_COSMETIC}
+    for name, value in puzzle.items():
+        if value and name not in known and not _NO_RULE.fullmatch(name):
+            yield f"the constraint {excerpt(name)}"
+    for name in puzzle.get("negative") or []:
+        if name not in ("ratio", "xv", "foglight"):
+            yield f"the negative constraint {excerpt(name)}"
+    for cage in puzzle.get("cage") or []:
+        if re.search(r"DR[0-9]", str(cage.get("value"))) and cage.get("cells"):
+            yield f"the digital root cage {excerpt(cage['value'])}"
+
+
+def _marks_and_words(puzzle: Item) -> Iterator[str]:
     def cells_in(value: Any) -> set[str]:
         return set(re.findall(r"R[0-9]+C[0-9]+", json.dumps(value)))
 
@@ -172,9 +189,6 @@ def _warn_of_the_rest(puzzle: Item) -> None:
         is_drawn_for_one = item.get("fromConstraint") or item.get("isNewConstraint")
         return not cells_in(item) <= (constrained if is_drawn_for_one else set())
 
-    for cage in puzzle.get("cage") or []:
-        if re.search(r"DR[0-9]", str(cage.get("value"))) and cage.get("cells"):
-            raise PuzzleError(f"puzzlelab does not know the digital root cage {excerpt(cage['value'])}")
     cells = [cell for row in puzzle["grid"] for cell in row]
     counts = {name: sum(map(is_decoration, puzzle.get(name) or [])) for name in _COSMETIC}
     counts["coloured cell"] = sum(bool(cell.get("c") or cell.get("cArray")) for cell in cells)
@@ -185,24 +199,36 @@ def _warn_of_the_rest(puzzle: Item) -> None:
         all(len(line) < 2 for line in item["lines"]) for item in puzzle.get("arrow") or []
     )
     if found := [f"{count} {name}{'s' * (count > 1)}" for name, count in counts.items() if count]:
-        warnings.warn(
-            f"cosmetic marks are ignored, but may stand for a rule: {', '.join(found)}", stacklevel=2
-        )
+        yield f"cosmetic marks are not read, and may stand for a rule: {', '.join(found)}"
 
-    notes = [str(cage.get("value")) for cage in puzzle.get("cage") or []]
-    written = [puzzle.get("ruleset"), puzzle.get("rules"), *(n[6:] for n in notes if n.startswith("rules:"))]
+    written = [puzzle.get("ruleset"), puzzle.get("rules"), *_notes(puzzle, "rules")]
     if text := " ".join(" ".join(map(str, filter(None, written))).split()):
-        message = (
-            f"the written rules are ignored, and may say more than the constraints: {excerpt(text, 200)}"
-        )
-        warnings.warn(message, stacklevel=2)
+        yield f"the written rules are not read: {excerpt(text, 200)}"
     if any((cell.get("value") and not cell.get("given")) or cell.get("centerPencilMarks") for cell in cells):
-        warnings.warn("digits and pencil marks that are not marked as given are ignored", stacklevel=2)
+        yield "digits and pencil marks that are not marked as given are not read"
 
 
-def _warn_of_unknown_fields(puzzle: Item) -> None:
+def _unknown_fields(puzzle: Item) -> Iterator[str]:
+    in_cells = {field for row in puzzle["grid"] for cell in row for field in cell if cell[field]}
+    for field in sorted(in_cells - _CELL_FIELDS):
+        yield f"the field {excerpt(field)} of a cell is not read"
     for name in (*READERS, *MARKED_CELLS):
         for field in sorted({field for item in puzzle.get(name) or [] for field in item}):
             if not _ITEM_FIELD.fullmatch(field) and not _STYLE_FIELD.fullmatch(field):
-                message = f"the field {excerpt(field)} of {name} is ignored, but may change its rule"
-                warnings.warn(message, stacklevel=2)
+                yield f"the field {excerpt(field)} of {name} is not read"
+
+
+def _notes(puzzle: Item, heading: str) -> list[str]:
+    """SudokuPad takes a cosmetic cage with a value such as `rules: ...` as a note on the puzzle."""
+    values = (str(cage.get("value")).partition(":") for cage in puzzle.get("cage") or [])
+    return [text.strip() for start, _, text in values if start == heading]
+
+
+def _solution(puzzle: Item) -> str | None:
+    """The stored solution in our symbols, with a dot for each cell that it leaves open."""
+    stored = puzzle.get("solution") or "".join(_notes(puzzle, "solution")[:1])
+    if isinstance(stored, str):
+        stored = stored.split(",") if "," in stored else "".join(stored.split())
+    cells = [str(cell).strip().upper() for it in stored for cell in (it if isinstance(it, list) else [it])]
+    symbols = (symbol(int(cell)) if re.fullmatch("[0-9]{1,2}", cell) else cell for cell in cells)
+    return "".join(it if len(it) == 1 and it in SYMBOLS else "." for it in symbols) or None

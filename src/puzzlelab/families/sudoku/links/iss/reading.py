@@ -27,9 +27,10 @@ def read(text: str) -> dict[str, Any]:
     """Parts between blank lines may have different forms, and are all one puzzle."""
     parts = forms.sections(text)
     constraints = [constraint for lines in parts for constraint in _constraints(lines)]
-    listed = [line for lines in parts for line in lines if forms.is_constraints(line)]
-    if len(listed) > 1 and any("." in line.strip(".") for line in listed):
-        warnings.warn(f"the {len(listed)} lines of constraints are read as one puzzle", stacklevel=2)
+    if forms.may_be_a_list(text):
+        raise PuzzleError(
+            "these lines could be one puzzle or several; indent all but the first, or split the file"
+        )
     names = {name for name, _ in constraints}
     for name, _ in constraints:
         if name not in (*READERS, *_LAYOUT, "And", "Replicate", "End"):

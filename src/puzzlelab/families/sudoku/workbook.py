@@ -14,9 +14,8 @@ from openpyxl.utils import get_column_letter
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.source import Source
 from puzzlelab.core.workbook.editing import Editor, is_editable
-from puzzlelab.families.sudoku.files.cells import Place
+from puzzlelab.families.sudoku.files.cells import Place, cell_of, plain
 from puzzlelab.families.sudoku.files.puzzles import Anchor
-from puzzlelab.families.sudoku.files.symbols import cell_of, plain
 from puzzlelab.families.sudoku.notation import SYMBOLS, cell_names
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
 
