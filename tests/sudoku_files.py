@@ -1,6 +1,7 @@
 """Puzzles, and reading them back from bytes."""
 
 import io
+import re
 import warnings
 from dataclasses import dataclass
 from random import Random
@@ -76,10 +77,25 @@ class Reading:
         ]
 
 
-def reading(content, **keys):
+def reading(content, at=None, **keys):
     with warnings.catch_warnings(record=True, action="always") as notes:
-        entries = list(one_by_one(read(source_of(content), keys)))
+        entries = list(one_by_one(read(source_of(content), keys, at)))
     return Reading(entries, [str(note.message) for note in notes])
+
+
+def unread_in(content, **keys):
+    """For each puzzle, the signs of rules that it lacks, as one text."""
+    return [
+        "; ".join(it.cause for it in entry.unread if entry.puzzle.features().isdisjoint(it.supplied_by))
+        for entry in reading(content, **keys).entries
+    ]
+
+
+def placed_in(content):
+    """What each place that the error offers is read as, or the grids if there is no such error."""
+    grids = grids_in(content)
+    places = re.findall(r"--at (\w+)", " ".join(grids))
+    return [grid for place in places for grid in grids_in(content, at=place, size=9)] if places else grids
 
 
 def grids_in(content, **keys):

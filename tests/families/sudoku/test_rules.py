@@ -210,6 +210,13 @@ def test_symmetries_respect_boxes_clues_and_cages(keys, order):
 
 def test_a_word_is_a_grid_only_if_it_looks_like_one():
     for attempt in [LINE, LINE[:80], "Z" + LINE[1:], "." * 16, "G" * 256]:
-        assert FAMILY.files.inline(attempt) == {"grid": attempt}
+        assert _is_attempted(attempt)
     for name in ["no-such-file.sdk", "20260101120000000000000000000000.txt", "sudoku-inkal", "peg-triangle"]:
-        assert FAMILY.files.inline(name) is None
+        assert FAMILY.files.inline(name, {}) is None
+
+
+def _is_attempted(text):
+    try:
+        return FAMILY.files.inline(text, {}) is not None
+    except PuzzleError as error:
+        return str(error).startswith("grid: ")

@@ -10,7 +10,18 @@ import pytest
 from helpers import cli
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from sudoku_files import INKALA, SOLVED, grids_in, joined, made, numbers_of, reading, rows_of, source_of
+from sudoku_files import (
+    INKALA,
+    SOLVED,
+    grids_in,
+    joined,
+    made,
+    numbers_of,
+    reading,
+    rows_of,
+    source_of,
+    unread_in,
+)
 
 from puzzlelab.core.entries import Block, one_by_one
 from puzzlelab.core.errors import PuzzleError
@@ -86,16 +97,6 @@ def test_the_first_row_below_a_header_is_no_header(bad):
     assert (fault.startswith("f:3: "), good, result.notes) == (True, INKALA, [])
 
 
-@pytest.mark.parametrize(
-    ("text", "line"),
-    [("nr;rätsel\n1;{0}\n2;{0}\n", 1), ("abc,def\n{0}\n", 1), ("hard,{0}\nhard,{0}\neasy,\n", 3)],
-)
-def test_a_line_that_may_be_a_header_or_a_bad_row_is_pointed_out(text, line):
-    result = reading(text.format(INKALA))
-    assert set(result.grids) == {INKALA}
-    assert [note.split(": ")[0] for note in result.notes] == [f"f:{line}"]
-
-
 @pytest.mark.parametrize("blank", ["", 0])
 @pytest.mark.parametrize("header", [[], ["", *range(81)], ["id", *(f"c{n}" for n in range(81))]])
 def test_the_number_before_a_row_of_cells_is_no_clue(header, blank):
@@ -139,13 +140,13 @@ def test_json_never_drops_a_missing_puzzle_or_a_mistyped_rule():
     assert "did you mean 'diagonals'" in grids_in(json.dumps({"grid": INKALA, "diagonal": True}))[0]
 
 
-@pytest.mark.parametrize(
-    ("opening", "is_said"),
-    [("id,grid", False), ("my hard sudokus", False), ("初級", False), ("From Ann", True), ("2", True)],
-)
-def test_a_list_may_have_a_title_or_its_length_above_it(opening, is_said):
-    result = reading(f"{opening}\n{INKALA}\n{INKALA}\n")
-    assert (result.grids, bool(result.notes)) == ([INKALA] * 2, is_said)
+@pytest.mark.parametrize("opening", ["id,grid", "my hard sudokus", "初級", "From Ann", "2"])
+def test_a_list_may_have_a_title_or_its_length_above_it(opening):
+    assert grids_in(f"{opening}\n{INKALA}\n{INKALA}\n") == [INKALA] * 2
+
+
+def test_a_header_may_be_in_any_words():
+    assert grids_in(f"nr;rätsel\n1;{INKALA}\n2;{INKALA}\n") == [INKALA] * 2
 
 
 @pytest.mark.parametrize("damaged", [INKALA[:60], INKALA[:30], "123", ""])
@@ -156,15 +157,14 @@ def test_a_solution_never_stands_in_for_its_damaged_puzzle(damaged):
 
 
 def test_a_line_cut_to_the_length_of_a_smaller_grid_is_pointed_out():
-    (note,) = reading(f"{INKALA}\n{'1..2..' * 6}\n").notes
-    assert note.startswith("f:2: this grid is taken as 6x6")
+    assert unread_in(f"{INKALA}\n{'1..2..' * 6}\n") == ["", "it may be a 9x9 grid cut short"]
 
 
 def test_titles_between_lines_are_not_faults():
     result = reading(f"Easy\n{INKALA}\n{INKALA}\n\nHard ones:\n{INKALA}\nPuzzle 4\n{INKALA}\n")
     assert (result.grids, result.notes) == ([INKALA] * 4, [])
     result = reading(f"The first\n{INKALA}\nPlatinum Blonde\n{INKALA}\n")
-    assert (result.grids, result.notes) == ([INKALA] * 2, ["f:3: 'Platinum Blonde' is taken as a title"])
+    assert (result.grids, result.notes) == ([INKALA] * 2, [])
 
 
 class Endless(io.RawIOBase):

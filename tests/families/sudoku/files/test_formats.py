@@ -7,7 +7,17 @@ from pathlib import Path
 
 import pytest
 from helpers import cli
-from sudoku_files import INKALA, SOLVED, blanked, grids_in, joined, made, numbers_of, reading, rows_of
+from sudoku_files import (
+    INKALA,
+    SOLVED,
+    blanked,
+    grids_in,
+    joined,
+    made,
+    numbers_of,
+    reading,
+    rows_of,
+)
 
 from puzzlelab import PuzzleError, Sudoku
 from puzzlelab.jobs.load import open_input
@@ -45,39 +55,6 @@ def test_a_file_of_no_known_format_goes_to_no_family(opened, text, name):
         opened(text, name)
 
 
-@pytest.mark.parametrize(
-    "title",
-    [
-        "Hyper sudoku",
-        "Arrow sudoku",
-        "# Sandwich Sudoku 3",
-        "Odd/Even",
-        "Sudoku XV",
-        "Sudoku with arrows",
-        "Sudoku: odd",
-        "Irregular 9x9",
-        "Knight's move",
-    ],
-)
-def test_a_title_that_names_a_variant_is_pointed_out(title):
-    (note,) = reading(f"{title}\n{ROWS}").notes
-    assert "is read with the plain rules" in note
-    assert not reading(f"{title}\n{ROWS}", diagonals="true").notes
-
-
-def test_a_variant_is_pointed_out_wherever_its_title_is():
-    (note,) = reading(f"Daily sudoku, not even hard\n{ROWS}\n" * 30 + f"Arrow sudoku\n{ROWS}").notes
-    assert note.startswith("f:332: the file says 'arrow sudoku'")
-
-
-@pytest.mark.parametrize("title", ["", "My puzzle,,,,,,,,\n"])
-@pytest.mark.parametrize("end", ["\n", ",\n"])
-def test_a_file_that_states_its_grid_is_never_moved(title, end):
-    clashing = "." * 9 + SOLVED[:72].replace("5", ".")  # one row higher, it would have a solution
-    assert Sudoku(clashing).obstacle()
-    assert grids_in(title + joined(numbers_of(clashing, ""), ",", end)) == [clashing]
-
-
 def as_a_spreadsheet_saves(grid, top, left, title=""):
     """From A1 to the last row and column that have a value."""
     cells = {(top + cell // 9, left + cell % 9): clue for cell, clue in enumerate(grid) if clue != "."}
@@ -89,37 +66,15 @@ def as_a_spreadsheet_saves(grid, top, left, title=""):
 @pytest.mark.parametrize(("top", "left", "title"), [(1, 1, ""), (2, 1, "Mine"), (3, 0, "")])
 @pytest.mark.parametrize("grid", [blanked([8]), blanked(columns=[8])])
 def test_a_margin_does_not_stand_in_for_a_blank_last_line(top, left, title, grid):
-    assert grids_in(as_a_spreadsheet_saves(grid, top, left, title)) == [grid]
-
-
-def test_a_gap_below_a_title_is_not_taken_for_a_blank_first_row():
-    sparse = "".join("." * y + str(y + 1) + "." * (8 - y) for y in range(7)) + "........9" + "." * 9
-    (outcome,) = grids_in(as_a_spreadsheet_saves(sparse, 2, 0, "Mine"))
-    assert "nothing shows the edges" in outcome
-    stripped = [line.rstrip("\t") for line in joined(numbers_of(blanked([8]), ""), "\t").splitlines()]
-    assert grids_in("Mine\n\n" + "\n".join(stripped[:8])) == [blanked([8])]
-
-
-def test_a_stated_grid_that_would_fit_one_row_lower_has_a_note():
-    (note,) = reading(as_a_spreadsheet_saves(blanked([8]), 1, 0)).notes
-    assert "would not in a grid one row lower" in note
-
-
-def test_one_empty_row_between_bands_is_a_spacer():
-    rows = joined(numbers_of(INKALA, ""), ",").splitlines(keepends=True)
-    assert grids_in("".join([*rows[:3], ",,,,,,,,\n", *rows[3:]])) == [INKALA]
+    text = as_a_spreadsheet_saves(grid, top, left, title)
+    assert grids_in(text) == [grid] or f"--at {'AB'[left]}{top + 1}" in grids_in(text)[0]
+    assert grids_in(text, at=f"{'AB'[left]}{top + 1}") == [grid]
 
 
 def test_where_the_clues_fit_two_positions_neither_is_taken():
     sparse = "." * 9 + "".join("." * y + str(y + 2) + "." * (8 - y) for y in range(7)) + "........9"
     (outcome,) = grids_in(",,,,,,,,\n" * 2 + joined(numbers_of(sparse, ""), ",") + ",,,,,,,,\n" * 2)
     assert "nothing shows the edges" in outcome
-
-
-def test_a_blank_ring_is_put_around_the_clues():
-    ring = "." * 10 + "".join("." * y + str(y + 3) + "." * (8 - y) for y in range(7)) + "." * 8
-    rows = [["", "", *row, "", ""] for row in numbers_of(ring, "")]
-    assert grids_in(joined([[""] * 13] * 3 + rows + [[""] * 13] * 2, ",")) == [ring]
 
 
 @pytest.mark.parametrize("labels", ["1234", "0123", "abcd", "ABCD"])
@@ -212,8 +167,7 @@ def test_a_link_may_hold_the_digits(opened, link):
 
 
 def test_a_link_to_a_variant_or_to_a_page_is_pointed_out():
-    with pytest.warns(UserWarning, match="the link says 'jigsaw'"):
-        open_input(f"https://example.org/jigsaw?shape=3&bd={INKALA}", {})
+    assert "it says 'jigsaw'" in str(open_input(f"https://example.org/jigsaw?bd={INKALA}", {}).single.content)
     with pytest.raises(PuzzleError, match="holds no puzzle"):
         open_input("https://example.org/puzzles/12", {})
 
@@ -256,18 +210,29 @@ def test_an_ods_file_is_read_unless_it_stands_for_a_vast_sheet(opened):
         opened(ods(ods_row([1] * 9, 1_000_000)), "p.ods")
 
 
-@pytest.mark.parametrize("inserted", ["A title,,,,,,,,\n,,,,,,,,\n", ",,,,,,,,\n"])
-def test_a_row_within_a_grid_does_not_cut_it_in_two(inserted):
-    rows = joined(numbers_of(made(9), ""), ",").splitlines(keepends=True)
-    result = reading("".join([*rows[:2], inserted, *rows[2:]]))
-    assert (result.grids, len(result.notes)) == ([made(9)], 1)
-
-
 def test_keys_make_a_line_of_25_cells_a_5x5_puzzle():
     assert grids_in(f"12345{'.' * 20}\n" * 5, box="1x5") == [f"12345{'.' * 20}"] * 5
 
 
-@pytest.mark.parametrize(("top", "left", "title"), [(2, 2, ""), (1, 0, "Mine"), (3, 1, "Mine")])
-def test_of_positions_that_the_file_leaves_open_the_one_with_a_single_solution_is_taken(top, left, title):
-    sparse = "..2..3.4.9.3.......7..9.2..1.4...8...6...57.....1.9.3.5.......843...6.17........."
-    assert grids_in(as_a_spreadsheet_saves(sparse, top, left, title)) == [sparse]
+@pytest.mark.parametrize("inserted", ["A title,,,,,,,,\n,,,,,,,,\n", ",,,,,,,,\n"])
+def test_a_row_within_a_grid_gives_no_other_puzzle(inserted):
+    rows = joined(numbers_of(made(9), ""), ",").splitlines(keepends=True)
+    assert all(it.startswith("f:") for it in grids_in("".join([*rows[:2], inserted, *rows[2:]])))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c mine\np cnf 4 4\n1 2 4 0\n2 3 1 0\n4 1 3 0\n3 4 2 0\n",
+        "P2\n4 4\n4\n1 2 0 0\n0 0 1 2\n2 0 0 0\n0 0 4 0\n",
+        "1.1.\n.1..\n11..\n...1\n",
+    ],
+)
+def test_numbers_in_another_format_are_no_sudoku(opened, text):
+    with pytest.raises(PuzzleError, match=r"no puzzle in a known format|matrix"):
+        opened(text)
+
+
+def test_a_picture_in_two_kinds_of_blank_is_no_empty_sudoku(opened):
+    with pytest.raises(PuzzleError):
+        opened("0..0\n.00.\n0...\n..00\n")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from puzzlelab import Sudoku
 from puzzlelab.core.errors import PuzzleError, Unsupported
-from puzzlelab.families.sudoku.links import is_link, keys_of
+from puzzlelab.families.sudoku.links import is_link, read_link
 from puzzlelab.families.sudoku.links.export import to_link
 from puzzlelab.families.sudoku.links.fpuzzles.lz_string import compress, decompress
 
@@ -24,6 +24,14 @@ PAIR = ["R1C1", "R1C2"]
 def content(size=4, cells=None, **constraints):
     grid = [[(cells or {}).get(row * size + column, {}) for column in range(size)] for row in range(size)]
     return json.dumps({"size": size, "grid": grid, **constraints})
+
+
+def keys_of(text):
+    return (read_link(text) or [None])[0]
+
+
+def unread(*arguments, **constraints):
+    return "; ".join(sign.cause for sign in read_link(content(*arguments, **constraints))[1])
 
 
 def read(*arguments, **constraints):
@@ -80,6 +88,8 @@ def test_each_kind_of_address(address):
             {"littlekillersum": [{"cell": "R3C5", "direction": "UL", "value": "5"}]},
             "little-killer 5 r2c4 r1c3",
         ),
+        ({"cells": {0: {"parity": "Odd"}, 1: {"parity": "Even"}}}, "odd r1c1; even r1c2"),
+        ({"littlekillersum": [{"cell": "R3C5", "direction": "UL", "value": "0"}]}, ""),
         ({"killercage": [{"cells": PAIR}]}, "cage r1c1 r1c2"),
         ({"metadata": {"antiking": True, "title": "Kings"}}, "anti-king"),
     ],
@@ -96,8 +106,8 @@ def test_disjoint_groups_follow_a_jigsaws_regions():
 
 def test_only_the_setters_digits_are_read():
     cells = {0: {"value": 1}, 1: {"givenPencilMarks": [2, 3]}, 2: {"centerPencilMarks": [4]}}
-    with pytest.warns(UserWarning, match="not marked as given"):
-        assert read(4, cells, solution=[1] * 16) == Sudoku(size=4, rules="candidates 2 3 r1c2")
+    assert "not marked as given" in unread(4, cells)
+    assert read(4, cells, solution=[1] * 16) == Sudoku(size=4, rules="candidates 2 3 r1c2")
 
 
 @pytest.mark.parametrize(
@@ -109,20 +119,21 @@ def test_only_the_setters_digits_are_read():
         ({"cells": {0: {"c": "#FF0000"}}}, "1 coloured cell"),
         ({"xv": [{"cells": PAIR}]}, "1 blank xv"),
         ({"ruleset": "Digits in a\ncorner are odd."}, "a corner are odd"),
+        ({"sumline": LINE}, "does not know the constraint 'sumline'"),
+        ({"negative": ["quadruple"]}, "negative constraint 'quadruple'"),
+        ({"cage": [{"cells": PAIR, "value": "DR5"}]}, "digital root"),
+        ({"cells": {0: {"shape": "star"}}}, "'shape' of a cell"),
     ],
 )
-def test_what_may_stand_for_a_rule_gets_a_warning(constraints, words):
-    with pytest.warns(UserWarning, match=words):
-        assert read(**constraints) == Sudoku(size=4)
+def test_what_may_stand_for_a_rule_is_reported(constraints, words):
+    assert words in unread(**constraints)
+    assert read(**constraints) == Sudoku(size=4)
 
 
 @pytest.mark.parametrize(
     ("text", "words"),
     [
         (content(nonconsecutive="false"), "should be true or false"),
-        (content(sumline=LINE), "'sumline'.*does not know"),
-        (content(negative=["quadruple"]), "negative constraint 'quadruple'"),
-        (content(cage=[{"cells": PAIR, "value": "DR5"}]), "digital root"),
         (content(killercage=[{"cells": PAIR, "value": "<9"}]), "'<9' is not a whole number"),
         (content(thermometer=[{"lines": [["R1C4", "R1C5"]]}]), "r1c5 is outside"),
         (content(thermometer=[7]), "'thermometer' is not in the form"),
@@ -193,6 +204,7 @@ def test_damaged_json_gives_a_clear_error(data):
 def test_a_written_link_reads_back(keys):
     puzzle = Sudoku(**keys)
     again = Sudoku(**keys_of(to_link(puzzle)))
+    assert read_link(to_link(puzzle))[1] == ()
     assert set(again.rules) == set(puzzle.rules)
     assert again.to_keys() | {"rules": None} == puzzle.to_keys() | {"rules": None}
 
@@ -219,13 +231,16 @@ def test_the_command_line_writes_and_reads_a_link(tmp_path):
     (tmp_path / "puzzle.json").write_text(
         json.dumps(json.loads(content(thermometer=LINE, line=LINE)), indent=2)
     )
-    ran = cli("draw", tmp_path / "puzzle.json")
-    assert "thermo r1c1 r1c2 r2c3" in ran.out
-    assert "warning: cosmetic" in ran.err
+    assert "cosmetic marks" in cli("draw", tmp_path / "puzzle.json").err
+    assert "thermo r1c1 r1c2 r2c3" in cli("draw", tmp_path / "puzzle.json", "--ignore-unread").out
 
 
-def test_an_unknown_field_of_a_constraint_gets_a_warning_and_its_colour_none():
+def test_an_unknown_field_of_a_constraint_is_reported_and_its_colour_is_not():
     cage = {"cells": PAIR, "value": "5", "outlineC": "#000000"}
-    with pytest.warns(UserWarning, match="'unique' of killercage"):
-        assert read(killercage=[cage | {"unique": False}]).cages
-    assert read(killercage=[cage]).cages
+    assert "'unique' of killercage" in unread(killercage=[cage | {"unique": False}])
+    assert not unread(killercage=[cage])
+
+
+def test_where_the_size_is_prime_the_rows_cut_a_region_sum_line():
+    (rule,) = read(5, regionsumline=LINE).rules
+    assert (rule.holds([1, 2, 3]), rule.holds([1, 2, 4])) == (True, False)

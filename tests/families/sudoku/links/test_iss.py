@@ -4,12 +4,16 @@ import pytest
 
 from puzzlelab import Sudoku, count
 from puzzlelab.core.errors import PuzzleError
-from puzzlelab.families.sudoku.links import is_link, keys_of
+from puzzlelab.families.sudoku.links import is_link, read_link
 
 pytestmark = pytest.mark.filterwarnings("error")
 
 GRID = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."
 THERMO = ".Shape~4x4.Thermo~R1C1~R1C2"
+
+
+def keys_of(text):
+    return (read_link(text) or [None])[0]
 
 
 def read(text):
@@ -139,8 +143,12 @@ def test_refusals(text, words):
     ],
 )
 def test_a_puzzle_that_is_wrapped_over_lines_is_not_taken_for_a_list(text):
-    with pytest.warns(UserWarning, match="read as one puzzle"):
-        assert keys_of(text) == keys_of("".join(text.split()))
+    assert keys_of(text) == keys_of("".join(text.split()))
+
+
+def test_lines_that_could_be_one_puzzle_or_several_are_refused():
+    with pytest.raises(PuzzleError, match="one puzzle or several"):
+        keys_of(".AntiKnight.~R1C1_1\n.AntiKing.~R1C1_2\n.Thermo~R1C1~R1C2")
 
 
 def test_one_puzzle_of_a_single_constraint_leaves_a_long_list_a_list():

@@ -37,6 +37,8 @@ Placed = tuple[Window, str]
 """Where a grid is, and what is wrong with that place if anything."""
 
 _MOST_NAMED = 9
+_SLIP = re.compile(r"[!-~]|#[A-Z/0]+[!?]?")
+"""One character, or a spreadsheet's error."""
 _TOTAL = re.compile(r"(?i)(?:totals?|sums?|check|合計|小計|計)\W*")
 
 
@@ -49,7 +51,11 @@ def find_grids(table: Table, size: int | None, at: Place | None) -> list[Found]:
     grids = finder.grids([])
     if at and not any(window.corner == at and not cause for window, cause in grids):
         marks = {(y, x): digit for (y, x), digit in finder.marks.items() if y >= at[0] and x >= at[1]}
-        grids = finder.grids([square(*at, size or (_size_of(marks) if marks else 9))])
+        stated = square(*at, size or (_size_of(marks) if marks else 9))
+        grids = finder.grids([stated])
+        clues = {place: marks[place] for place in stated.places() if place in marks}
+        if not size and (not clues or max(map(_span, _reach(clues))) < len(stated.rows) - 1):
+            grids[0] = stated, "too few clues show the size of the grid; give it, as in size=9"
     loose = finder.numbers_outside([window for window, _ in grids])
     return [
         _with_numbers_beside(window, _read(table, window, finder.cells_in(window), cause, at), loose)
@@ -72,7 +78,8 @@ def _read(table: Table, window: Window, cells: list[str], cause: str = "", at: P
     if not (table.is_sheet or window.rows[-1] in table.rows or window.corner == at):
         cause = f"the file ends before the grid's last row; if that is blank, give {_at(table, window)}"
         unread += (Unread(cause, may_be_harmless=True),)
-    return found._replace(drawn=keys, unread=unread)
+    wrong = next((index for index, cell in enumerate(cells) if cell and cell not in DIGITS), 0)
+    return found._replace(line=table.line(window.rows[wrong // len(window.rows)]), drawn=keys, unread=unread)
 
 
 def _at(table: Table, window: Window) -> str:
@@ -94,11 +101,14 @@ class _Finder:
         return [self._cells.get(place, "") for place in window.places()]
 
     def numbers_outside(self, windows: list[Window]) -> set[Place]:
-        """Apart from labels, and numbers that follow a word."""
+        """Apart from labels, totals and numbers that follow a word."""
         cells = self._cells
         taken = {place for it in windows for place in it.places() + _labels_around(it, cells)}
         named = {(y, x + 1) for (y, x), cell in cells.items() if cell not in DIGITS and not cell.isdecimal()}
-        return {place for place, cell in cells.items() if cell.isdecimal()} - taken - named
+        totals = {y for (y, _), cell in cells.items() if _TOTAL.fullmatch(cell)}
+        return (
+            {(y, x) for (y, x), cell in cells.items() if cell.isdecimal() and y not in totals} - taken - named
+        )
 
     def grids(self, stated: list[Window]) -> list[Placed]:
         grids: list[Placed] = []
@@ -124,7 +134,12 @@ class _Finder:
         table, size = self._table, self._size or _size_of(marks)
         height, width = map(len, table.extent)
         is_square = height == width and cells.keys() == marks.keys() and self._holds_a_grid(table.extent)
-        if is_square and width in SIZES and not (self._size or self._is_written_out(marks)):
+        if (
+            is_square
+            and width in SIZES
+            and usual_box(width)
+            and not (self._size or self._is_written_out(marks))
+        ):
             is_filled = min(map(_span, _reach(marks))) >= size - 1 >= 8  # by a smaller grid, with a margin
             size = size if is_filled else width
         marks, captions = _without_captions(cells, marks, size)
@@ -153,17 +168,17 @@ class _Finder:
         if rows and len(columns) == size and len(rows) % size == 0 and not captions:
             first = Window(rows[:size], columns)
             starts_with_a_row = table.is_sheet or len(table.rows[rows[0]].cells) > 1
-            if starts_with_a_row and not _boxes_clash(first, _within(marks, first.rows)):
+            if starts_with_a_row and not _boxes_clash(first, marks):
                 return Window(rows, columns)  # a margin can make a square too, but then clues tend to clash
         if table.is_sheet:
             return Window(*(range(lines[-1] + SIZES[-1]) for lines in last))
-        shown = _reach(marks).columns  # stacked grids show each other's edges
-        return Window(
-            range(len(table.extent.rows) + (last.rows[-1] == table.extent.rows[-1])),
-            range(shown[0], shown[-1] + 1)
-            if shown and _span(shown) == size
-            else range(len(columns) + (last.columns[-1] == columns[-1])),
+        lacks = last.columns[-1] == columns[-1]  # a file that writes an empty last column has lost nothing
+        height = len(table.extent.rows) + (
+            last.rows[-1] == table.extent.rows[-1] and (lacks or len(rows) != size)
         )
+        if marks and _span(shown := _reach(marks).columns) == size:  # stacked grids show each other's edges
+            return Window(range(height), range(shown[0], shown[-1] + 1))
+        return Window(range(height), range(len(columns) + lacks))
 
     def _is_written_out(self, marks: Marks) -> bool:
         """Whether the blanks are written, so that nothing empty can be a part of a grid."""
@@ -182,15 +197,17 @@ class _Finder:
         for lines, widths in _cut(_reach(marks).columns, size, columns) if marks else ():
             reach = _reach({(y, x): digit for (y, x), digit in marks.items() if x in lines})
             windows = list(map(Window._make, product(spans, widths)))
+            top = [x for y, x in marks if y == reach.rows[0] and x in lines]
+            if len(windows) == 1 and top == [windows[0].columns[0]] and len(reach.rows) > 1:
+                lower = square(reach.rows[0] + 1, top[0], size)  # the lone number may be a title
+                windows += [lower] * (_boxes_clash(windows[0], marks) and not _boxes_clash(lower, marks))
             # A title is no part of a grid, but a single character may be a mistyped clue.
             clear = [
                 it for it in windows if all(len(cell) < 2 or cell in DIGITS for cell in self.cells_in(it))
             ]
             windows = [it for it in windows if it.corner == self._at] or clear or windows[:1]
             is_shown = min(map(_span, reach)) >= max(3, size - 2)
-            if len(windows) == 1 and (
-                is_shown or windows[0] == table.extent or windows[0].corner == self._at
-            ):
+            if len(windows) == 1 and (is_shown or windows[0] == table.extent):
                 yield windows[0], ""
             elif (
                 is_shown or not table.is_sheet or min(map(len, reach)) >= 3
@@ -198,10 +215,8 @@ class _Finder:
                 options = " or ".join(_at(table, it) for it in windows[:_MOST_NAMED]) or "--at"
                 fix = "draw a border around it" if table.is_sheet else "write 0 in its blank corners"
                 cause = "its clues cover {} rows and {} columns".format(*map(_span, reach))
-                yield (
-                    reach,
-                    f"{cause}, so nothing shows the edges of a {size}x{size} grid; give its first cell with {options}, or {fix}",
-                )
+                cause += f", so nothing shows the edges of a {size}x{size} grid"
+                yield reach, f"{cause}; give its first cell with {options}, or {fix}"
 
     def _tiles(self, marks: Marks) -> Iterator[Placed]:
         """Where every cell is written, the grids must fill the area: stacked, side by side, or both."""
@@ -232,7 +247,8 @@ def _with_numbers_beside(window: Window, found: Found, numbers: set[Place]) -> F
 
 def _boxes_clash(window: Window, marks: Marks) -> bool:
     (top, left), (high, wide) = window.corner, usual_box(len(window.rows)) or (1, 1)
-    clues = [((y - top) // high, (x - left) // wide, digit) for (y, x), digit in marks.items() if digit]
+    inside = [(y, x) for y, x in window.places() if marks.get((y, x))]
+    clues = [((y - top) // high, (x - left) // wide, marks[y, x]) for y, x in inside]
     return len(set(clues)) < len(clues)
 
 
@@ -276,11 +292,18 @@ def _size_of(marks: Marks) -> int:
 def _cut(
     lines: Sequence[int], size: int, room: Sequence[int]
 ) -> Iterator[tuple[Sequence[int], list[Sequence[int]]]]:
-    """The rows, or the columns, that have marks, grouped by grid. Each group comes with its possible spans."""
+    """The rows, or the columns, that have marks, grouped by grid, each group with its possible spans."""
     groups, from_the_end = _groups(list(lines), size), _groups([-line for line in reversed(lines)], size)
+    # A few lines close to an unfinished grid may be the rest of it.
+    is_torn = any(
+        below[0] - above[-1] <= 4
+        and min(_span(above), _span(below)) < size - 2
+        and size not in (_span(above), _span(below))
+        for above, below in pairwise(groups)
+    )
     if _span(lines) > size and (spaced := _with_spacers(lines, size)):
         yield lines, spaced
-    elif list(map(len, groups)) != list(map(len, reversed(from_the_end))):
+    elif is_torn or list(map(len, groups)) != list(map(len, reversed(from_the_end))):
         yield lines, []
     else:
         limits = [[room[0] - 1], *groups, [room[-1] + 1]]
@@ -424,12 +447,8 @@ def _without_captions(cells: Cells, marks: Marks, size: int) -> tuple[Marks, set
     rows, columns = _by_row(marks), Counter(x for _, x in marks)
     busy = [x for x, count in columns.items() if count > 1] or list(columns)
     reach = range(min(min(busy), max(busy) - size + 1), max(max(busy), min(busy) + size - 1) + 1)
-    # One character is more likely a mistyped clue, and a column of words names the rows.
-    words = {
-        place: cell
-        for place, cell in cells.items()
-        if cell not in DIGITS and not (len(cell) == 1 and cell.isascii())
-    }
+    # A slip is more likely a mistyped clue, and a column of words names the rows.
+    words = {place: cell for place, cell in cells.items() if cell not in DIGITS and not _SLIP.fullmatch(cell)}
     beside = Counter(x for y, x in words if y in rows)
     words = {(y, x): word for (y, x), word in words.items() if 2 * beside[x] <= len(rows)}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, count, takewhile
@@ -38,10 +39,8 @@ def head_of(sheet: Sheet) -> str:
 
 def has_digits(sheet: Sheet) -> bool:
     """Whether it has enough of them for a grid."""
-    counts = (
-        sum(cell in DIGITS or len(cell) * (cell.strip(".").isdecimal() or ".." in cell) for cell in row)
-        for row in sheet.rows
-    )
+    cells = (cell_of(plain(cell)) for row in sheet.rows for cell in row if cell)
+    counts = (cell in DIGITS or 3 * bool(re.search("[0-9.]{16}|^[0-9.]{9}$", cell)) for cell in cells)
     return any(total >= 3 for total in accumulate(counts))
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal, TypeVar
 
@@ -62,7 +63,11 @@ def _with_layouts(items: Iterable[T]) -> Iterator[T | Found]:
     """Regions may have any labels, so that their rows look like titles until they are seen together."""
     held: list[tuple[T, list[str]]] = []
     for item in items:
-        labels = _labels(item.text) if isinstance(item, Row | Title) else []
+        labels = (
+            _labels(item.text)
+            if isinstance(item, Title) or (isinstance(item, Row) and not item.fault)
+            else []
+        )
         if held and len(labels) != len(held[0][1]):
             yield from (each for each, _ in held)
             held = []
@@ -279,8 +284,9 @@ _SOLUTION = r"(?i)\W*(?:solutions?|solved|answers?|解答|答え?|正解)[\W\d]*
 _PROGRESS = r"(?i)\[(?:state|pencil ?marks|candidates|colou?rs|time)\]"
 """The sections of an .sdk file that hold a player's moves."""
 _HEADING = (
-    r"(?i)[-=*_~]{2,}|.*\b(?:puzzles|sudokus)\W*|(\d+) ?[ x×] ?\1|(?=.*[^\W\d])(?:.*:|[\[(=*<【■-].*[\])=*>】■-])|"
-    r"\W*(?:very )?(?:easy|medium|hard|expert|evil|level|no|set|page|day|puzzle|grid|sudoku|solutions?)[\W\d]*"
+    r"(?i)[-=*_~]{2,}|.*\b(?:puzzles|sudokus)\W*|(\d+) ?[ x×] ?\1|"
+    r"(?=.*[^\W\d])(?:.*:|[\[(=*<【■-].*[\])=*>】■-])|"
+    r"\W*(?:very )?(?:easy|medium|hard|expert|evil|level|no|set|page|day|puzzle|grid|sudoku)[\W\d]*"
 )
 _COLUMN = (
     r"(?i)(?:puzzle|quiz(?:ze)?|grid|board|sudoku|question|given|clue|solution)s?|問題|盤面|数独|ナンプレ"
@@ -301,27 +307,28 @@ def is_a_title(title: Title, head: str, *, opens: bool) -> bool:
     first, *others = fields = fields_of(title.text[:1000])
     if title.expected or _is_header(title.text) or first.lower() in ("total", "totals", "合計"):
         return True
-    lines = (
-        [line for line in head.split("\n", OPENING_LINES)[:OPENING_LINES] if line.strip()] if opens else []
-    )
-    listed = [line for line in lines if any(isinstance(item, Found) for item in items_of_line(0, line))]
-    above = head.split("\n", title.line)[: title.line - 1] if opens else []
-    may_be_anything = opens and not any(map(_is_header, above))
-    if may_be_anything and (len(listed) < 2 or any(map(_is_header, lines))):
+    listed, header = _opening(head)
+    may_be_anything = opens and not 0 < header < title.line
+    if may_be_anything and (len(listed) < 2 or header):
         return True
     if any(others):  # perhaps a header in other words
         are_names = all(re.match(r"[^\W\d]", field) for field in fields[not first :])
-        return (
-            may_be_anything
-            and are_names
-            and (len(fields) == len(fields_of(listed[0])) or first[:1].isupper())
-        )
+        return may_be_anything and are_names and (len(fields) == listed[0] or first[:1].isupper())
     if first.isdecimal():  # some collections start with the number of their puzzles
-        return (
-            opens and int(first) >= len(listed) and (int(first) == len(listed) or len(lines) == OPENING_LINES)
+        return may_be_anything and (
+            int(first) == len(listed) or int(first) > len(listed) > OPENING_LINES // 2
         )
     is_a_name = first[:1].isalpha() and not first[0].islower()
     return is_a_name or bool(DATE.fullmatch(first) or re.fullmatch(_HEADING, first))
+
+
+@lru_cache(maxsize=1)
+def _opening(head: str) -> tuple[list[int], int]:
+    """Of the first lines, the number of fields in each that is a puzzle, and which is a header, or 0."""
+    lines = head.split("\n", OPENING_LINES)[:OPENING_LINES]
+    listed = [line for line in lines if any(isinstance(item, Found) for item in items_of_line(0, line))]
+    header = next((number for number, line in enumerate(lines, 1) if _is_header(line)), 0)
+    return [len(fields_of(line)) for line in listed], header
 
 
 def _is_header(text: str) -> bool:
