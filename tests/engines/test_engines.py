@@ -58,6 +58,12 @@ def test_constraints_that_cpsat_gets_wrong_are_rewritten(model_with, extra, coun
     assert puzzlelab.count(Permutations(4), model=model, engine="cpsat").count == count
 
 
+def test_a_circuit_whose_arcs_share_variables_does_not_abort_presolve(model_with):
+    extra = "a, b, c = (model.new_bool_var('') for _ in range(3)); model.add_circuit("
+    extra += "[(0, 1, ~c), (1, 2, ~a), (2, 3, ~b), (3, 0, ~c), (1, 3, a), (1, 2, ~b)])"
+    assert puzzlelab.solve(Permutations(2), model=model_with(CP_MODEL, extra), engine="cpsat").count == 0
+
+
 @pytest.mark.parametrize("parameter", ["num_workers", "keep_all_feasible_solutions_in_presolve"])
 def test_parameters_that_spoil_a_count_are_refused(parameter):
     with pytest.raises(PuzzleError, match=parameter):

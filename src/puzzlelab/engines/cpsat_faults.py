@@ -3,6 +3,7 @@
 The faults are those of OR-Tools 9.15. The random models of the tests find them again without the rewrites.
 """
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from itertools import combinations
 from typing import Any
@@ -35,6 +36,9 @@ def _mend_for(constraint: Any) -> Callable[[CpModel, Any], None] | None:
         return _mend_empty_maximum
     if constraint.has_no_overlap_2d():
         return _mend_boxes
+    if constraint.has_circuit():
+        variables = [max(each, ~each) for each in constraint.circuit.literals]
+        return _mend_circuit if len(set(variables)) < len(variables) else None
     return _mend_reservoir if constraint.has_reservoir() else None
 
 
@@ -78,6 +82,16 @@ def _mend_reservoir(model: CpModel, constraint: Any) -> None:
         within.only_enforce_if(_enforcement(model, constraint))
     constraint.clear_reservoir()
     constraint.enforcement_literal.clear()
+
+
+def _mend_circuit(model: CpModel, constraint: Any) -> None:
+    """Where arcs share a variable, presolve can give a node two arcs and abort. This states the degrees."""
+    for ends in (constraint.circuit.tails, constraint.circuit.heads):
+        arcs_at = defaultdict(list)
+        for node, reference in zip(ends, constraint.circuit.literals, strict=True):
+            arcs_at[node].append(_literal(model, reference))
+        for arcs in arcs_at.values():
+            model.add(LinearExpr.sum(arcs) == 1).only_enforce_if(_enforcement(model, constraint))
 
 
 def _mend_boxes(model: CpModel, constraint: Any) -> None:
