@@ -227,6 +227,13 @@ def test_a_grid_that_could_lie_in_two_places_is_placed_by_the_user(load):
         assert load(content, at="a2") == [Sudoku(clues + "....")]
 
 
+def test_a_blank_first_column_that_may_be_a_margin_is_not_guessed(load):
+    text = ",4,,\n,,2,4\n,,,\n,,4,\n"
+    with pytest.raises(PuzzleError, match="--at A1 or --at B1"):
+        load(text)
+    assert load(text, at="B1") == [Sudoku("4....24......4..")]
+
+
 def test_at_picks_one_of_several_grids():
     text = joined(numbers_of(INKALA, ""), ",") + ",,,,,,,,\n" + joined(numbers_of(made(9), ""), ",")
     assert grids_in(text, at="A11") == [made(9)]

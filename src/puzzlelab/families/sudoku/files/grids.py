@@ -75,11 +75,23 @@ def _read(table: Table, window: Window, cells: list[str], cause: str = "", at: P
         line, fault = (faulty[0].line, faulty[0].fault) if faulty else (found.line, cause)
         return found._replace(line=line, content=PuzzleError(fault))
     keys, unread = drawn_in(table, window, cells)
-    if not (table.is_sheet or window.rows[-1] in table.rows or window.corner == at):
-        cause = f"the file ends before the grid's last row; if that is blank, give {_at(table, window)}"
-        unread += (Unread(cause, may_be_harmless=True),)
+    if not table.is_sheet and window.corner != at and (doubt := _doubt_of_edges(table, window, cells)):
+        unread += (Unread(doubt, may_be_harmless=True),)
     wrong = next((index for index, cell in enumerate(cells) if cell and cell not in DIGITS), 0)
     return found._replace(line=table.line(window.rows[wrong // len(window.rows)]), drawn=keys, unread=unread)
+
+
+def _doubt_of_edges(table: Table, window: Window, cells: list[str]) -> str | None:
+    """A spreadsheet saves no blank last row or column, so the end of a CSV file may not be a grid's edge."""
+    size, (top, left) = len(window.rows), window.corner
+    if window.rows[-1] not in table.rows:
+        return f"the file ends before the grid's last row; if that is blank, give {_at(table, window)}"
+    down, right = not any(cells[:size]), not any(cells[::size])
+    is_last = window.rows[-1] == table.extent.rows[-1] < size + 1 and window.columns == table.extent.columns
+    if is_last and (down or right) and any(cells[-size:]) and any(cells[size - 1 :: size]):
+        places = f"{_at(table, window)} or {_at(table, square(top + down, left + right, size))}"
+        return f"its blank first row or column may be a margin; give the grid's first cell with {places}"
+    return None
 
 
 def _at(table: Table, window: Window) -> str:
@@ -140,7 +152,7 @@ class _Finder:
             and usual_box(width)
             and not (self._size or self._is_written_out(marks))
         ):
-            is_filled = min(map(_span, _reach(marks))) >= size - 1 >= 8  # by a smaller grid, with a margin
+            is_filled = all(size - 1 <= _span(lines) <= size for lines in _reach(marks))  # by a smaller grid
             size = size if is_filled else width
         marks, captions = _without_captions(cells, marks, size)
         room = self._room(marks, size, captions)
@@ -173,12 +185,12 @@ class _Finder:
         if table.is_sheet:
             return Window(*(range(lines[-1] + SIZES[-1]) for lines in last))
         lacks = last.columns[-1] == columns[-1]  # a file that writes an empty last column has lost nothing
-        height = len(table.extent.rows) + (
+        height = len(table.extent.rows) + 2 * (
             last.rows[-1] == table.extent.rows[-1] and (lacks or len(rows) != size)
         )
         if marks and _span(shown := _reach(marks).columns) == size:  # stacked grids show each other's edges
             return Window(range(height), range(shown[0], shown[-1] + 1))
-        return Window(range(height), range(len(columns) + lacks))
+        return Window(range(height), range(len(columns) + 2 * lacks))
 
     def _is_written_out(self, marks: Marks) -> bool:
         """Whether the blanks are written, so that nothing empty can be a part of a grid."""
@@ -206,7 +218,8 @@ class _Finder:
                 it for it in windows if all(len(cell) < 2 or cell in DIGITS for cell in self.cells_in(it))
             ]
             windows = [it for it in windows if it.corner == self._at] or clear or windows[:1]
-            is_shown = min(map(_span, reach)) >= max(3, size - 2)
+            is_written = not table.is_sheet and all(it.rows[-1] in table.rows for it in windows)
+            is_shown = min(map(_span, reach)) >= max(3, size - 1 - is_written)
             if len(windows) == 1 and (is_shown or windows[0] == table.extent):
                 yield windows[0], ""
             elif (
