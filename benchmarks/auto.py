@@ -1,7 +1,7 @@
 """`auto` beside the best single method, on a seeded set of varied puzzles.
 
-The bound is three times the best method's time, plus a second. So where `auto` took t seconds, every other
-method is given (t - 1) / 3, and the puzzle is a miss if one of them answers in that.
+The bound is twice the best method's time, plus a second. So where `auto` took t seconds, every other
+method is given (t - 1) / 2, and the puzzle is a miss if one of them answers in that.
 """
 
 import time
@@ -14,7 +14,7 @@ from typing import Any
 
 import puzzlelab
 from benchmarks.measure import Bench, Row, require
-from puzzlelab.core import compiling
+from puzzlelab.kernels import compiling
 
 Job = tuple[str, str, dict[str, Any]]
 """The verb, the family and the keys."""
@@ -152,7 +152,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     for job in jobs(PUZZLES, seed=1):
         with warnings.catch_warnings(action="ignore"):
             took, result = timed(job, SECONDS)
-            better = quicker_method(job, (took - 1) / 3, result) if took > 1 else None
+            better = quicker_method(job, (took - 1) / 2, result) if took > 1 else None
         quick += took <= 1
         if better:
             auto = f"{took:.1f} s by {result.method}" if result.status != "timeout" else "unfinished"

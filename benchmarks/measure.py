@@ -1,6 +1,7 @@
 """Clocks, and the rows of the tables."""
 
 import os
+import resource
 import statistics
 import subprocess
 import sys
@@ -8,6 +9,9 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from puzzlelab import system
+from puzzlelab.runtime import worker
 
 PUZZLELAB = [sys.executable, "-m", "puzzlelab"]
 
@@ -50,15 +54,26 @@ class Process:
     errors: str
 
 
+def _cpu_clock() -> float:
+    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    # A process's clock on Linux, to the nanosecond: MAKE_PROCESS_CPUCLOCK in the kernel's posix-timers.h.
+    living = sum(time.clock_gettime(~child.pid << 3 | 2) for child in system._children | _idle_children())
+    return time.process_time() + ended.ru_utime + ended.ru_stime + living
+
+
+def _idle_children() -> set[system.Child]:
+    return {each._process for each in worker._idle if each._process}
+
+
 def cpu_seconds(work: Callable[[], object], repeat: int = 5, *, warm_up: bool = True) -> float:
-    """The median CPU time of a call in this process, all threads included."""
+    """The median CPU time of a call, with all the threads and worker processes that it uses."""
     if warm_up:
         work()
     times = []
     for _ in range(repeat):
-        start = time.process_time()
+        start = _cpu_clock()
         work()
-        times.append(time.process_time() - start)
+        times.append(_cpu_clock() - start)
     return statistics.median(times)
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import puzzlelab
 from benchmarks.measure import HEADER, PUZZLELAB, Bench, Row, cpu_seconds, process, require, versus
-from puzzlelab.api.explain import rate
 
 TIME_TARGET, CORRELATION_TARGET = 0.1, 0.95
 SAMPLES = {"rated": 200, "top1465": 20}
@@ -34,7 +33,7 @@ def compare(name: str, grids: list[str], peer: Path, scratch: Path) -> Row:
     equal = sum(a == b for a, b in zip(our_ratings, their_ratings, strict=True))
     puzzles = list(puzzlelab.load(file))
     # Only once: a second pass over the same grids would find the techniques' caches full.
-    warm = cpu_seconds(lambda: [rate(puzzle) for puzzle in puzzles], repeat=1, warm_up=False)
+    warm = cpu_seconds(lambda: [puzzlelab.rate(puzzle) for puzzle in puzzles], repeat=1, warm_up=False)
     job = f"Rate {len(grids)} of {name}"
     times = versus(job, warm, "Sukaku Explainer", theirs.cpu, TIME_TARGET, whole=ours.cpu)
     return *times, f"{correlation:.4f}", str(equal)
@@ -49,7 +48,7 @@ def sample(path: Path, most: int) -> list[str]:
 def rows(bench: Bench) -> Iterator[Row]:
     if not bench.explainer:
         return
-    rate("sudoku-inkala")  # loads or compiles the kernels
+    puzzlelab.rate("sudoku-inkala")  # loads or compiles the kernels
     sets = {name: sample(bench.sets / f"{name}.txt", most) for name, most in SAMPLES.items() if bench.sets}
     sets["our own"] = [puzzle.to_line() for puzzle in puzzlelab.generate(number=200, seed=1)]
     for name, grids in sets.items():

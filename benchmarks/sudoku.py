@@ -16,7 +16,7 @@ import puzzlelab
 from benchmarks.measure import PUZZLELAB, Bench, Row, cpu_seconds, process, require, versus, whole_command
 from puzzlelab.cli import console
 from puzzlelab.cli.main import build_app
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.sudoku.search.bands import solve_lines
 
 # For each set: how many shuffled grids are timed, and the targets from file to file and for the kernel alone.
@@ -74,7 +74,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         _require_solutions(path, solved)
         yield versus(job, warm, "tdoku", tdoku and tdoku * size, target, whole)
         yield versus(job, warm, "Schoku", _schoku(bench, path, solved), None, whole)
-        kernel = cpu_seconds(partial(solve_lines, path.read_bytes(), 2, Meter()))
+        kernel = cpu_seconds(partial(solve_lines, path.read_bytes(), 2, Monitor()))
         yield versus(f"{name}, kernel alone", kernel, "tdoku", tdoku and tdoku * size, kernel_target)
     yield from _sparse_rows(bench, ours.get("top1465"))
     yield from _start_up_rows(bench)
@@ -126,7 +126,7 @@ def _sparse_rows(bench: Bench, top1465: float | None) -> Iterator[Row]:
         require(puzzlelab.count(puzzlelab.Sudoku(grid), limit=2, strategy="bands").count == 0, "a solution")
 
     lines = "".join(f"{grid}\n" for grid in grids).encode()
-    in_a_batch = cpu_seconds(partial(solve_lines, lines, 2, Meter())) / len(grids)
+    in_a_batch = cpu_seconds(partial(solve_lines, lines, 2, Monitor())) / len(grids)
     yield versus("Sparse impossible grid, mean in a batch", in_a_batch, "our top1465 mean", top1465, 100)
     singly = [cpu_seconds(partial(refute, grid), 3, warm_up=False) for grid in grids]
     yield versus("The same, one API call each: mean", statistics.mean(singly), "10 ms", 0.01, None)

@@ -8,8 +8,9 @@ from itertools import islice
 from random import Random
 
 from puzzlelab.families import family_named
-from puzzlelab.jobs.check import check, thorough_plan
-from puzzlelab.jobs.settings import Settings
+from puzzlelab.runtime.settings import Settings
+from puzzlelab.verbs.check.generated import check_puzzle as check
+from puzzlelab.verbs.check.plans import thorough_plan
 
 COMMAND = [sys.executable, "-m", "puzzlelab"]
 
@@ -49,7 +50,7 @@ def assert_every_method_agrees(puzzle):
 def random_case(family, seed, among=40):
     """One of the family's first cross-check cases; give `seed` to Hypothesis."""
     random = Random(seed)
-    cases = family_named(family).cases.for_cross_check(random, {})
+    cases = family_named(family).cross_check_cases(random, {})
     return next(islice(cases, random.randrange(among), None))
 
 

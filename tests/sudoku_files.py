@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from random import Random
 
 from puzzlelab.core.entries import one_by_one
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.source import Source
+from puzzlelab.errors import PuzzleError
 from puzzlelab.families.sudoku.files.puzzles import read
 from puzzlelab.families.sudoku.keys import usual_box
 from puzzlelab.families.sudoku.notation import grid_text
+from puzzlelab.io.source import Source
 
 INKALA = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."
 SOLVED = "812753649943682175675491283154237896369845721287169534521974368438526917796318452"

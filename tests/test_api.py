@@ -7,26 +7,15 @@ import typer.main
 from helpers import cli
 
 import puzzlelab
-from puzzlelab.cli.main import VERBS, build_app
-
-ONLY_IN_A_TERMINAL = {"as_json", "watch", "puzzle", "family", "keys"}
-FOR_FILES_OF_PUZZLES = {"solve": {"output", "checkpoint", "cluster"}, "verify": {"output"}}
+from puzzlelab.cli.main import build_app
+from puzzlelab.cli.printers import PRINTERS
 
 
-@pytest.mark.parametrize("verb", [verb for verb in VERBS if verb != "list"])
-def test_each_option_is_an_argument(verb):
+@pytest.mark.parametrize("verb", PRINTERS)
+def test_each_option_is_an_argument_of_the_function(verb):
     options = typer.main.get_command(build_app()).commands[verb].params
-    flags = {
-        max(o.opts, key=len)
-        .lstrip("-")
-        .replace("no-shrink", "shrink")
-        .replace("no-hard", "hard")
-        .replace("-", "_")
-        for o in options
-        if o.name not in ONLY_IN_A_TERMINAL
-    }
-    arguments = {name.removesuffix("s") for name in inspect.signature(getattr(puzzlelab, verb)).parameters}
-    assert {flag.removesuffix("s") for flag in flags - FOR_FILES_OF_PUZZLES.get(verb, set())} <= arguments
+    arguments = inspect.signature(getattr(puzzlelab, {"list": "describe"}.get(verb, verb))).parameters
+    assert {option.name for option in options} - {"as_json", "watch"} == set(arguments) - {"file"}
 
 
 def test_export_and_prove(tmp_path):

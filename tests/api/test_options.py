@@ -8,7 +8,7 @@ import pytest
 import puzzlelab
 from puzzlelab import Permutations, PuzzleError
 
-FUNCTIONS = [name for name in puzzlelab.__all__ if name.islower()]
+FUNCTIONS = [name for name in puzzlelab.__all__ if name.islower() and name not in ("kernel", "helper")]
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_check_compares_with_the_published_answer(tmp_path):
     ("solve permutations size=3 -o a.txt -o b.txt", "--output is given 2 times"),
     ("count permutations size=3 --time-limit -1", "more than 0"),
     ("count permutations", "'size' is missing"),
-    ("solve permutations size=3 -o out.png", "output format"),
+    ("solve permutations size=3 -o out.gif", "output format"),
 ])  # fmt: skip
 def test_a_mistake_gets_status_2_and_a_hint(words, hint, tmp_path):
     ran = cli(*words.split(), cwd=tmp_path)

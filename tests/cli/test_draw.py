@@ -7,10 +7,9 @@ from defusedxml import ElementTree
 from helpers import cli
 from PIL import Image
 
-from puzzlelab.api.draw import draw
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.picture import Picture, text_picture
-from puzzlelab.core.printing import pages, to_png
+from puzzlelab import draw
+from puzzlelab.errors import PuzzleError
+from puzzlelab.io.picture import Picture, pages, text_picture, to_png
 
 GRID = "1.3..4.22.4..3.."
 ONE_BLANK = "123434122143432."
@@ -81,3 +80,10 @@ def test_no_output_replaces_the_input_or_has_an_unknown_format(tmp_path):
         draw(source, tmp_path / "page.svg")
     with pytest.raises(PuzzleError, match="unknown picture format"):
         draw(GRID, tmp_path / "page.gif")
+
+
+@pytest.mark.parametrize(("suffix", "start"), [(".svg", b"<svg"), (".png", b"\x89PNG"), (".pdf", b"%PDF")])
+@pytest.mark.parametrize("verb", ["solve", "draw"])
+def test_every_verb_writes_the_same_picture_formats(tmp_path, verb, suffix, start):
+    assert cli(verb, "queens", "n=4", "-o", tmp_path / f"x{suffix}").status == 0
+    assert (tmp_path / f"x{suffix}").read_bytes().startswith(start)

@@ -116,7 +116,7 @@ def test_a_crash_in_a_users_file_is_no_answer(family, trouble):
     ],
 )
 def test_a_crash_of_our_own_has_a_status_of_its_own(fault):
-    setting = f"import ctypes, sys; from puzzlelab.cli import answering; {fault}"
+    setting = f"import ctypes, sys; import puzzlelab.verbs.solve as answering; {fault}"
     script = f"{setting}; from puzzlelab.__main__ import main; main()"
     command = [sys.executable, "-c", script, "count", "permutations", "size=3"]
     assert subprocess.run(command, input="", capture_output=True, timeout=120).returncode == 70

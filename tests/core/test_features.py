@@ -27,7 +27,7 @@ def test_a_new_key_is_a_feature(monkeypatch):
         puzzlelab.count(Permutations(3))
 
 
-def test_a_subclass_with_another_rule_gets_no_built_in_search():
+def test_a_subclass_with_another_rule_gets_no_built_in_model():
     class Rising(Permutations):
         def check(self, order):
             super().check(order)
@@ -37,6 +37,7 @@ def test_a_subclass_with_another_rule_gets_no_built_in_search():
     class Renamed(Permutations):
         pass
 
-    with pytest.raises(PuzzleError, match="nothing solves Rising"):
-        puzzlelab.count(Rising(4))
-    assert puzzlelab.count(Renamed(4), strategy="plain").count == 24
+    assert puzzlelab.count(Rising(4)).count == 12
+    with pytest.raises(PuzzleError, match="no model"):
+        puzzlelab.count(Rising(4), engine="cpsat")
+    assert puzzlelab.count(Renamed(4), engine="cpsat").count == 24

@@ -1,9 +1,9 @@
 import pytest
 
 from puzzlelab import PuzzleError
-from puzzlelab.core.files import atomic_writer, protect_inputs, spreadsheet_text
-from puzzlelab.core.memory import parse_size
-from puzzlelab.core.picture import Picture
+from puzzlelab.io.files import atomic_writer, protect_inputs, spreadsheet_text
+from puzzlelab.io.picture import Picture
+from puzzlelab.system import parse_size
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):

@@ -13,12 +13,12 @@ import numpy as np
 import pytest
 
 import puzzlelab
-from puzzlelab.core.compiled.kernel import helper, kernel
+from puzzlelab.kernels.kernel import helper, kernel
 
 PROBE = """
 from puzzlelab.constant import VALUE
-from puzzlelab.core import compiling
-from puzzlelab.core.compiled.kernel import kernel
+from puzzlelab.kernels import compiling
+from puzzlelab.kernels.kernel import kernel
 
 @kernel
 def value():
@@ -32,7 +32,9 @@ print(value(), int(not compiled))
 
 def test_an_edit_to_a_constant_elsewhere_is_seen_and_no_cache_folder_is_needed(tmp_path):
     package = tmp_path / "puzzlelab"
-    shutil.copytree(Path(puzzlelab.__file__).parent / "core", package / "core")
+    shutil.copytree(
+        Path(puzzlelab.__file__).parent, package, ignore=shutil.ignore_patterns("families", "*.pyc")
+    )
     (package / "__init__.py").touch()
     (package / "probe.py").write_text(PROBE)
 
@@ -62,7 +64,12 @@ print(puzzlelab.count(puzzlelab.Permutations(6), strategy="linked").count, "numb
 
 @pytest.mark.parametrize("through_numba", [{}, {"NUMBA_OPT": "1"}])
 def test_a_damaged_or_unwritable_cache_is_a_miss_and_processors_are_kept_apart(tmp_path, through_numba):
-    (tmp_path / "probe.py").write_text(PROBE.replace("from puzzlelab.constant import VALUE", "VALUE = 7"))
+    (tmp_path / "probe.py").write_text(
+        PROBE.replace(
+            "from puzzlelab.constant import VALUE",
+            "import sys; sys.modules[__name__ := 'puzzlelab.probe'] = sys.modules['probe']; VALUE = 7",
+        )
+    )
     cache = tmp_path / "cache"
 
     def probe(**settings):

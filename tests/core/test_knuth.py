@@ -6,10 +6,10 @@ import re
 import pytest
 
 from puzzlelab import count
-from puzzlelab.core import knuth
-from puzzlelab.core.knuth import for_knuth
-from puzzlelab.core.source import Source
-from puzzlelab.families.cover.dlx import read_dlx
+from puzzlelab.families.cover.files import read_dlx
+from puzzlelab.io import knuth
+from puzzlelab.io.knuth import for_knuth
+from puzzlelab.io.source import Source
 
 MANY_COLOURS = "a b | x\na b x\n" + "".join(f"a x:c{n}\nb x:c{n}\n" for n in range(130))
 

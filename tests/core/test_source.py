@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.source import MAX_LINE_BYTES, MAX_WHOLE_BYTES, Source
+from puzzlelab.errors import PuzzleError
+from puzzlelab.io.source import MAX_LINE_BYTES, MAX_WHOLE_BYTES, Source
 
 CHUNK = 1 << 17
 ENCODINGS = [
@@ -115,6 +115,6 @@ def test_damaged_and_vast_gzip_is_refused(monkeypatch):
     packed = gzip.compress(b"1\n" * 500_000)
     with pytest.raises(PuzzleError, match="f: the gzip data is damaged or cut short"):
         Source("f", io.BytesIO(packed[:-20])).text()
-    monkeypatch.setattr("puzzlelab.core.source.MAX_GUNZIPPED_BYTES", 300_000)
+    monkeypatch.setattr("puzzlelab.io.source.MAX_GUNZIPPED_BYTES", 300_000)
     with pytest.raises(PuzzleError, match="unpacks to over the limit"):
         list(Source("f", io.BytesIO(packed)).lines())

@@ -5,12 +5,12 @@ from math import comb
 import numpy as np
 import pytest
 
-from puzzlelab.core.automorphisms import automorphisms
-from puzzlelab.core.compiled.depth_first import Walk
-from puzzlelab.core.compiled.kernel import kernel
-from puzzlelab.core.compiled.levels import Level
-from puzzlelab.core.compiled.state_table import accumulate, count_of, rows_in_use, table_of, total_of
-from puzzlelab.core.meter import Meter, Stopped
+from puzzlelab.core.monitor import Monitor, Stopped
+from puzzlelab.core.symmetry import automorphisms
+from puzzlelab.kernels.depth_first import Walk
+from puzzlelab.kernels.kernel import kernel
+from puzzlelab.kernels.levels import Level
+from puzzlelab.kernels.state_table import accumulate, count_of, rows_in_use, table_of, total_of
 from puzzlelab.modelling import Unsupported
 
 
@@ -30,12 +30,12 @@ def pascal(batch, table, row, following, room, shared):
 
 @pytest.mark.parametrize("cores", [1, 3])
 def test_tables_grow_and_counts_widen(cores, monkeypatch):
-    monkeypatch.setattr("puzzlelab.core.compiled.levels.ROWS_A_THREAD", 20)
-    meter = Meter()
-    meter.cores = cores
-    level = Level(table_of(np.array([[1, 1]]), 1, meter), 1, 1)
+    monkeypatch.setattr("puzzlelab.kernels.levels.ROWS_A_THREAD", 20)
+    monitor = Monitor()
+    monitor.cores = cores
+    level = Level(table_of(np.array([[1, 1]]), 1, monitor), 1, 1)
     for _ in range(200):
-        level = level.following(pascal, 0.1, (2, 1), meter)
+        level = level.following(pascal, 0.1, (2, 1), monitor)
     rows = rows_in_use(level.table, 1)
     assert {row[0] - 1: count_of(row[1:]) for row in rows} == {k: comb(200, k) for k in range(201)}
     assert (level.size, total_of(rows[:, 1:])) == (201, 2**200)
@@ -58,11 +58,11 @@ class Upwards(Walk):
 
 
 def test_the_driver_lists_counts_and_stops():
-    assert list(Upwards().listed(Meter())) == list(range(10))
-    Upwards().count_into(whole := Meter(), weight=2)
+    assert list(Upwards().listed(Monitor())) == list(range(10))
+    Upwards().count_into(whole := Monitor(), weight=2)
     assert (whole.found, whole.nodes, whole.status) == (20, 10, None)
     with pytest.raises(Stopped):
-        Upwards().count_into(limited := Meter(limit=4))
+        Upwards().count_into(limited := Monitor(limit=4))
     assert (limited.found, limited.nodes, limited.status) == (4, 4, "limit")
 
 

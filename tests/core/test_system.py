@@ -5,8 +5,8 @@ import time
 import psutil
 import pytest
 
-from puzzlelab.core import system
-from puzzlelab.core.system import ProcessTree, fatal_cause, join_command, split_command
+from puzzlelab import system
+from puzzlelab.system import ProcessTree, fatal_cause, join_command, split_command
 
 AWKWARD_WORDS = ["plain", "two words", "", 'a"b', "C:\\Program Files\\", 'end\\"', "it's", "a&b|c", "é"]
 

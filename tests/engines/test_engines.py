@@ -4,7 +4,7 @@ import pytest
 
 import puzzlelab
 from puzzlelab import Permutations, PuzzleError
-from puzzlelab.engines.sat_backends import BACKENDS
+from puzzlelab.engines.sat.backends import BACKENDS
 
 CP_MODEL = """
 from puzzlelab.modelling import Decisions

@@ -9,19 +9,18 @@ from ortools.sat.python import cp_model
 from pysat.solvers import Solver
 
 import puzzlelab
-from puzzlelab.core.decisions import Decisions
-from puzzlelab.core.errors import Unsupported
-from puzzlelab.core.meter import Meter
-from puzzlelab.engines.cpsat_faults import mended, spell_out_automata
-from puzzlelab.engines.lowering import arithmetic, builder, to_cnf
-from puzzlelab.engines.lowering.determined import are_determined
+from puzzlelab.core.model import Decisions
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.engines.cpsat.faults import mended, spell_out_automata
+from puzzlelab.engines.exports import opb
+from puzzlelab.engines.lowering import builder, to_cnf
+from puzzlelab.engines.lowering import constraints as arithmetic
 from puzzlelab.engines.lowering.from_cpsat import lower_cpsat
-from puzzlelab.engines.lowering.presolve import presolve
+from puzzlelab.engines.lowering.presolve import are_determined, presolve
 from puzzlelab.engines.lowering.sums import Lowered, sum_of
-from puzzlelab.engines.opb import opb
-from puzzlelab.engines.sweep.choosing import best_plan
-from puzzlelab.engines.sweep.diagram import Diagram
-from puzzlelab.engines.sweep.levels import count_paths
+from puzzlelab.engines.sweep import best_plan
+from puzzlelab.engines.sweep.diagram import Diagram, count_paths
+from puzzlelab.errors import Unsupported
 
 
 def random_case(seed, kinds):
@@ -50,7 +49,7 @@ def by_cpsat(case):
 
 def by_sat(lowered, variables):
     with Solver(name="minisat22") as solver:
-        for clause in to_cnf.to_cnf(lowered, Meter()).clauses:
+        for clause in to_cnf.to_cnf(lowered, Monitor()).clauses:
             solver.add_clause(clause)
         while solver.solve():
             true = set(solver.get_model() or ())
@@ -60,17 +59,17 @@ def by_sat(lowered, variables):
 
 def by_sweep(lowered, variables):
     """The listing, once each way of counting has agreed with it."""
-    meter = Meter()
-    if (problem := presolve(lowered.sums, meter)) is None:
+    monitor = Monitor()
+    if (problem := presolve(lowered.sums, monitor)) is None:
         return []
     unsettled = problem.open_variables(variables)
-    if (plan := best_plan(problem.sums, unsettled, meter)) is None:
+    if (plan := best_plan(problem.sums, unsettled, monitor)) is None:
         return []
-    diagram = Diagram(plan, set(variables), meter)
+    diagram = Diagram(plan, set(variables), monitor)
     listed = [[int(v in true or v in problem.true) for v in variables] for true in diagram.listed()]
     assert diagram.count() == len(listed)
-    assert are_determined(problem.sums, unsettled, variables, meter) == (
-        count_paths(plan, meter) == len(listed)
+    assert are_determined(problem.sums, unsettled, variables, monitor) == (
+        count_paths(plan, monitor) == len(listed)
     )
     return listed
 
@@ -88,7 +87,7 @@ def assert_lowered_alike(seed, kind, monkeypatch):
                 case.model.proto,
                 Decisions(case.variables, tuple),
                 encoding,
-                Meter(),
+                Monitor(),
                 inline_counts=engine is by_sweep,
             )
             found = sorted(map(decisions.decode, engine(lowered, decisions.variables)))
@@ -124,7 +123,7 @@ def test_integers_too_wide_to_spell_out_are_lowered_in_binary():
     model.add_multiplication_equality(model.new_int_var(-(10**8), 10**6, ""), [x, y])
     model.add(x != 3)
     lowered, decisions = lower_cpsat(
-        model.proto, Decisions([x, y], tuple), None, Meter(), inline_counts=False
+        model.proto, Decisions([x, y], tuple), None, Monitor(), inline_counts=False
     )
     assert sorted(map(decisions.decode, by_sat(lowered, decisions.variables))) == [(-7, 10**6), (1001, 999)]
 
@@ -134,7 +133,7 @@ def test_a_constraint_that_is_not_lowered_is_refused_by_name():
     start = model.new_int_var(0, 5, "")
     model.add_no_overlap([model.new_fixed_size_interval_var(start, 2, "")])
     with pytest.raises(Unsupported, match="no_overlap"):
-        lower_cpsat(model.proto, Decisions([start], tuple), None, Meter(), inline_counts=False)
+        lower_cpsat(model.proto, Decisions([start], tuple), None, Monitor(), inline_counts=False)
 
 
 @pytest.mark.parametrize("seed", range(2))

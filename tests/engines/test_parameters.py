@@ -9,11 +9,11 @@ import pytest
 import puzzlelab
 from puzzlelab import Permutations, PuzzleError, Sudoku
 from puzzlelab.core.result import Question, Result
-from puzzlelab.engines.cadical_options import STEERING
-from puzzlelab.jobs.blame import whose_fault
-from puzzlelab.jobs.choose import choose
-from puzzlelab.jobs.run import run
-from puzzlelab.jobs.settings import Settings
+from puzzlelab.engines.sat.backends import STEERING
+from puzzlelab.runtime.choose import choose
+from puzzlelab.runtime.run import run
+from puzzlelab.runtime.settings import Settings
+from puzzlelab.verbs.check.runs import whose_fault
 
 GRID = "...9.23...5.............4.557...3.1........76...6.......7.84.2.3...9...7.8...6..."
 INVERSES = """
@@ -35,7 +35,7 @@ EVERY_PARAMETER = """
 from random import Random
 from ortools.sat.sat_parameters_pb2 import SatParameters
 from cpsat_models import wrong_answers
-from puzzlelab.engines.cpsat_parameters import STEERING, steer
+from puzzlelab.engines.cpsat.parameters import STEERING, steer
 
 def changed(field):
     default = field.default_value
@@ -91,7 +91,7 @@ def test_text_stays_one_value():
 
 @pytest.mark.parametrize("backend", ["cadical153", "cadical195", "cadical300"])
 def test_every_allowed_cadical_option_keeps_a_known_count(backend):
-    from puzzlelab.engines.cadical_options import _values
+    from puzzlelab.engines.sat.backends import _values
 
     ranges = {}
     for name in sorted(STEERING):

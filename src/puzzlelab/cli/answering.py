@@ -1,164 +1,195 @@
-"""What `solve` and `count` share: answering one puzzle or a batch, and reporting on it."""
+"""What every printer shares, and the printer of `solve` and `count`."""
 
 import sys
-from collections.abc import Callable
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import Any, NoReturn
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any, Self
 
-from puzzlelab.cli.console import STDOUT, Exit, exit_status, finish, say, show, warn
-from puzzlelab.cli.forecast import Forecast
-from puzzlelab.cli.progress import Progress
-from puzzlelab.cli.writers import JsonLines, Lines, NothingToWrite, Writer, file_writer
-from puzzlelab.core.entries import Entry
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.files import protect_inputs
+from puzzlelab.cli.console import STDOUT, Exit, exit_status, say, say_json, show, warn
+from puzzlelab.cli.progress import Forecast, Progress, watching
+from puzzlelab.core.discovery import family_of
+from puzzlelab.core.entries import Answer, AnsweredBlock
 from puzzlelab.core.puzzle import Puzzle
-from puzzlelab.core.result import Question, Result
+from puzzlelab.core.result import Question, Result, summary, verdict
 from puzzlelab.core.solutions import solution_of
-from puzzlelab.core.wording import plural, summary, verdict
-from puzzlelab.families import family_of
-from puzzlelab.jobs.answer import answer
-from puzzlelab.jobs.batch import AnsweredBlock, answer_batch
-from puzzlelab.jobs.load import Input, Reading, open_input, split_words
-from puzzlelab.jobs.settings import Settings
+from puzzlelab.errors import PuzzleError
+from puzzlelab.io.text import plural
+from puzzlelab.runtime.settings import Settings
+from puzzlelab.verbs.calling import Observer
+from puzzlelab.verbs.loading import Input
+from puzzlelab.verbs.writers import JsonLines, Lines, Writer
 
+_GRAVEST_FIRST = (Exit.INTERRUPTED, Exit.BAD_INPUT, Exit.FAILED, Exit.OPEN)
 _MOST_NOTES = 20
 
 
-@dataclass(frozen=True)
-class Request:
-    name: str
-    words: list[str]
-    ask: Callable[[Puzzle[Any]], Question]
-    settings: Settings
-    reading: Reading
-    as_json: bool
-    output: Path | None = None
-    watch: bool = False
+class Printer(Observer):
+    """Prints a verb's reports, and works out the exit status."""
 
+    shows_reports = True
 
-def respond(request: Request) -> NoReturn:
-    keys, file = split_words(request.words)
-    puzzles = open_input(request.name, keys, file, request.settings.limits, request.reading)
-    if puzzles.single:
-        limits = request.settings.limits.less(puzzles.seconds)
-        request = replace(request, settings=replace(request.settings, limits=limits))
-    if request.watch:
-        puzzles.only("--watch")
-    response = _Response(request)
-    try:
-        with ExitStack() as stack:
-            if request.output:
-                settings = request.settings
-                inputs = (request.name, puzzles.path, settings.model, settings.strategy, settings.checkpoint)
-                protect_inputs(request.output, *inputs)
-                response.writers.append(stack.enter_context(file_writer(request.output, puzzles)))
-            if request.as_json or not (puzzles.single or request.output):
-                response.writers.append((JsonLines if request.as_json else Lines)(STDOUT.buffer, puzzles))
-            stack.enter_context(response.progress)
-            if puzzles.single:
-                response.one_puzzle(puzzles.single)
-            else:
-                response.batch(puzzles, keys)
-    except KeyboardInterrupt:
-        kept = f"; {request.output} is left as it was" if request.output else ""
-        warn(f"interrupted after {plural(response.answered, 'puzzle')}{kept}")
-        response.statuses.add(Exit.INTERRUPTED)
-    except NothingToWrite:
-        warn(f"{request.output} is not written, as there is no solution to put in it")
-    finish(response.statuses)
-
-
-class _Response:
-    def __init__(self, request: Request) -> None:
-        self.request = request
-        self.writers: list[Writer] = []
+    def __init__(self, verb: str, arguments: Mapping[str, Any], as_json: bool, watch: bool) -> None:
+        self.verb, self.arguments, self.as_json, self.watch = verb, arguments, as_json, watch
+        self.output = arguments.get("output")
         self.statuses: set[Exit] = set()
-        self.progress = Progress()
-        self.answered = 0
+        self.is_single = True
+        self._progress = Progress()
 
-    def one_puzzle(self, entry: Entry) -> None:
-        request, puzzle = self.request, entry.puzzle
-        question = request.ask(puzzle)
-        many = question.listing and not question.shown and not question.wants_one
-        # A list in a pipe is for another program: one line a solution, and nothing else.
-        bare = many and not STDOUT.isatty()
+    def __enter__(self) -> Self:
+        return self
 
-        def present(text: str) -> None:
-            if not bare:
-                drawing = family_of(puzzle).drawing.text(puzzle, solution_of(puzzle, text))
-                if drawing.plain != text:
-                    show(drawing)
-            say(text + ("\n" if many and not bare else ""))
+    def __exit__(self, error: object, *_: object) -> None:
+        self._progress.erase()
+        if error is None:
+            self.finish()
 
-        settings = replace(request.settings, on_progress=self.progress.of_meter)
-        if not question.listing and question.limit is None and sys.stderr.isatty():
-            settings = replace(settings, on_progress=Forecast(self.progress, puzzle, request.settings))
+    @property
+    def status(self) -> Exit:
+        return next((status for status in _GRAVEST_FIRST if status in self.statuses), Exit.ANSWERED)
+
+    def opened(self, puzzles: Input) -> None:
+        self.is_single = puzzles.single is not None
+
+    def progress(self, text: str, share: float | None = None) -> None:
+        self._progress.update(text, share)
+
+    def report(self, place: str | None, report: Any) -> None:
+        self.statuses.add(self.print(place, report))
+        STDOUT.flush()
+
+    def print(self, place: str | None, report: Any) -> Exit:
+        raise NotImplementedError
+
+    def show(self, place: str | None, report: Any, text: Callable[[], str]) -> None:
+        """The report's JSON, or else its text."""
+        say_json(report.to_json() | ({"puzzle": place} if place else {})) if self.as_json else say(text())
+
+    def remark(self, text: str) -> None:
+        warn(text)
+
+    def bad_entry(self, error: PuzzleError) -> None:
+        warn(str(error))
+        self.statuses.add(Exit.BAD_INPUT)
+
+    def interrupted(self) -> None:
+        self.statuses.add(Exit.INTERRUPTED)
+
+    def finish(self) -> None:
+        """Print whatever had to wait for the last report."""
+
+
+class AnswerPrinter(Printer):
+    _writer: Writer | None = None
+    _answered = _notes = 0
+
+    def opened(self, puzzles: Input) -> None:
+        super().opened(puzzles)
+        self._puzzles = puzzles
+        if self.watch:
+            puzzles.only("--watch")
+        if self.as_json or not (self.is_single or self.output):
+            self._writer = (JsonLines if self.as_json else Lines)(STDOUT.buffer, puzzles)
+
+    @contextmanager
+    def following(self, puzzle: Puzzle[Any], question: Question, settings: Settings) -> Iterator[Settings]:
         with ExitStack() as stack:
-            if request.watch:
-                from puzzlelab.cli.watch import watching
+            if self.watch:
+                if settings.model or settings.engine not in ("auto", "backtrack"):
+                    raise PuzzleError(
+                        "--watch shows a hand-written search, so it does not go with a model engine"
+                    )
+                yield replace(settings, watcher=stack.enter_context(watching(puzzle)))
+            elif not question.listing and question.limit is None and sys.stderr.isatty():
+                yield replace(settings, on_progress=Forecast(self._progress, puzzle, settings))
+            else:
+                yield replace(settings, on_progress=self.found_so_far)
 
-                settings = replace(settings, on_progress=None, watcher=stack.enter_context(watching(puzzle)))
-            streams = many and not self.writers and not request.watch
-            result = answer(puzzle, question, settings, present if streams else None, cold=True)
+    def stream(self, puzzle: Puzzle[Any], question: Question) -> Callable[[str], None] | None:
+        is_streamed = _lists_many(question) and not (self._writer or self.output or self.watch)
+        return (lambda text: _present(puzzle, question, text)) if is_streamed else None
 
-        self.statuses.add(exit_status(question, result))
-        if not request.as_json:
-            for text in () if many and request.output else result.solutions:
-                present(text)
-            (warn if bare and not request.output else say)(summary(puzzle, question, result))
-        for writer in reversed(self.writers):
-            if not result.solutions and request.output and writer is self.writers[0]:
-                raise NothingToWrite
-            writer.add(entry, question, result)
+    def print(self, place: str | None, report: Answer | AnsweredBlock) -> Exit:
+        if self._writer:
+            self._writer.take(report)
+        if isinstance(report, AnsweredBlock):
+            self._note_block(report)
+        elif not self.is_single:
+            self._answered += 1
+            self._note(report)
+        elif not self.as_json:
+            self._print_single(report.entry.puzzle, report.question, report.result)
+        if not self.is_single:
+            self.progress(f"{plural(self._answered, 'puzzle')} answered", self._puzzles.share_read())
+        return exit_status(report.question, report.result) if isinstance(report, Answer) else Exit.ANSWERED
 
-    def batch(self, puzzles: Input, keys: dict[str, str]) -> None:
-        request = self.request
-        notes = 0
-        with closing(answer_batch(puzzles, request.ask, request.settings, keys)) as answers:
-            for item in answers:
-                if isinstance(item, AnsweredBlock):
-                    self.answered += len(item.block)
-                    for writer in self.writers:
-                        writer.add_block(item)
-                    for index in item.examples.values():
-                        self.statuses.add(exit_status(item.question, item.result(index)))
-                    for index in self._to_note(item):
-                        if (notes := notes + 1) <= _MOST_NOTES:
-                            entry = item.block.entry(index)
-                            warn(f"{entry.place}: {verdict(entry.puzzle, item.question, item.result(index))}")
-                elif isinstance(item.result, PuzzleError):
-                    warn(str(item.result))
-                    self.statuses.add(Exit.BAD_INPUT)
-                    for writer in self.writers:
-                        writer.add_bad_entry()
-                else:
-                    self.answered += 1
-                    puzzle, result = item.entry.puzzle, item.result
-                    question = request.ask(puzzle)
-                    self.statuses.add(exit_status(question, result))
-                    for writer in self.writers:
-                        writer.add(item.entry, question, result)
-                    if self._needs_a_note(question, result) and (notes := notes + 1) <= _MOST_NOTES:
-                        warn(f"{item.entry.place}: {verdict(puzzle, question, result)}")
-                STDOUT.flush()
-                self.progress.update(f"{plural(self.answered, 'puzzle')} answered", puzzles.share_read())
-        if notes > _MOST_NOTES:
-            warn(f"in all, {notes:,} puzzles are not shown to have one solution; --json tells which")
-        if request.output and not request.as_json:
-            say(f"{plural(self.answered, 'puzzle')} answered in {request.output}")
+    def bad_entry(self, error: PuzzleError) -> None:
+        super().bad_entry(error)
+        if self._writer:
+            self._writer.take(error)
 
-    def _to_note(self, answered: AnsweredBlock) -> list[int]:
-        examples = answered.examples.items()
-        noted = {each for each, at in examples if self._needs_a_note(answered.question, answered.result(at))}
-        return [index for index, each in enumerate(answered.outcomes) if each in noted] if noted else []
+    def interrupted(self) -> None:
+        if Exit.INTERRUPTED not in self.statuses:
+            kept = f"; {self.output} is left as it was" if self.output else ""
+            warn(f"interrupted after {plural(self._answered, 'puzzle')}{kept}")
+        super().interrupted()
+
+    def finish(self) -> None:
+        if self._notes > _MOST_NOTES:
+            warn(f"in all, {self._notes:,} puzzles are not shown to have one solution; --json tells which")
+        if self.output and not (self.as_json or self.is_single):
+            say(f"{plural(self._answered, 'puzzle')} answered in {self.output}")
+
+    def _print_single(self, puzzle: Puzzle[Any], question: Question, result: Result) -> None:
+        for text in () if _lists_many(question) and self.output else result.solutions:
+            _present(puzzle, question, text)
+        (warn if _is_bare(question) and not self.output else say)(summary(puzzle, question, result))
+
+    def _note_block(self, answered: AnsweredBlock) -> None:
+        self._answered += len(answered.block)
+        question, examples = (
+            answered.question,
+            {each: answered.result(at) for each, at in answered.examples.items()},
+        )
+        self.statuses |= {exit_status(question, result) for result in examples.values()}
+        noted = {each for each, result in examples.items() if self._needs_a_note(question, result)}
+        for index, each in enumerate(answered.outcomes if noted else ()):
+            if each in noted and self._notes >= _MOST_NOTES:
+                self._notes += 1
+            elif each in noted:
+                self._note(Answer(answered.block.entry(index), question, answered.result(index)))
+
+    def _note(self, answer: Answer) -> None:
+        if self._needs_a_note(answer.question, answer.result):
+            self._notes += 1
+            if self._notes <= _MOST_NOTES:
+                warn(f"{answer.entry.place}: {verdict(answer.entry.puzzle, answer.question, answer.result)}")
 
     def _needs_a_note(self, question: Question, result: Result) -> bool:
         """Whether the user would otherwise miss that a puzzle has no solution, or may have another."""
-        if self.request.as_json:
+        if self.as_json:
             return False
+        if result.checked or result.note:
+            return True
         if not result.found:
-            return self.request.output is not None
+            return self.output is not None
         return bool(question.shown) and result.count is None and not question.wants_one
+
+
+def _lists_many(question: Question) -> bool:
+    return question.listing and not question.shown and not question.wants_one
+
+
+def _is_bare(question: Question) -> bool:
+    """A list in a pipe is for another program: one line a solution, and nothing else."""
+    return _lists_many(question) and not STDOUT.isatty()
+
+
+def _present(puzzle: Puzzle[Any], question: Question, text: str) -> None:
+    if _is_bare(question):
+        say(text)
+        return
+    drawing = family_of(puzzle).draw(puzzle, solution_of(puzzle, text))
+    if drawing.plain != text:
+        show(drawing)
+    say(text + "\n" * _lists_many(question))

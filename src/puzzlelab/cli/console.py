@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import json
 import sys
-from collections.abc import Iterable
 from functools import cache
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from puzzlelab.cli.statuses import Exit as Exit
+from puzzlelab.cli.streams import Exit as Exit
 from puzzlelab.core.result import Question, Result
-from puzzlelab.core.wording import printable
+from puzzlelab.io.text import printable
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -23,22 +20,12 @@ STDOUT = sys.stdout
 ERASE_LINE = "\r\x1b[K"
 
 
-_GRAVEST_FIRST = (Exit.INTERRUPTED, Exit.BAD_INPUT, Exit.FAILED, Exit.OPEN)
-
-
 def exit_status(question: Question, result: Result) -> Exit:
     if result.status == "interrupted":
         return Exit.INTERRUPTED
     if result.status in ("timeout", "memory"):
         return Exit.OPEN
     return Exit.FAILED if question.listing and not result.found else Exit.ANSWERED
-
-
-def finish(statuses: Iterable[Exit]) -> NoReturn:
-    """End the command with the gravest of these statuses."""
-    seen = set(statuses)
-    STDOUT.flush()
-    raise typer.Exit(next((status for status in _GRAVEST_FIRST if status in seen), Exit.ANSWERED))
 
 
 def say(text: str = "") -> None:

@@ -1,43 +1,74 @@
-"""The command line: it registers the verbs, and turns every ending into an exit status."""
+"""The command line. Each command is made from a verb's signature, and prints what that verb reports."""
 
-import os
+import inspect
 import sys
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import redirect_stdout
-from functools import wraps
-from importlib import import_module
-from pathlib import Path
-from typing import Annotated, Any, NoReturn
+from types import NoneType
+from typing import Annotated, Any, get_args, get_origin
 
 import typer
 from typer.core import TyperCommand
 
 import puzzlelab
+from puzzlelab import system
+from puzzlelab.cli.answering import Printer
 from puzzlelab.cli.console import STDOUT, Exit, say_json, warn
-from puzzlelab.cli.statuses import end_process
-from puzzlelab.core import compiling, system
+from puzzlelab.cli.printers import PRINTERS
 from puzzlelab.core.code import located
-from puzzlelab.core.errors import OutOfLimits, PuzzleError
 from puzzlelab.core.result import Result
-from puzzlelab.core.worker import WorkerLost
+from puzzlelab.errors import Crash, OutOfLimits, PuzzleError, excerpt
+from puzzlelab.kernels import compiling
+from puzzlelab.verbs.calling import option_of
+from puzzlelab.verbs.options import Option
 
-_FIRST_VERBS = ("solve", "count", "check", "verify", "compare")
-_VERB_FILES = sorted(Path(__file__).with_name("verbs").glob("[!_]*.py"))
-VERBS = tuple(dict.fromkeys([*_FIRST_VERBS, *(path.stem for path in _VERB_FILES)]))
-"""Each file in `verbs` is one. `--help` lists them in this order."""
+_JSON = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
+_WATCH = Annotated[bool, typer.Option("--watch", help="Show the plain search's trial placements live.")]
 
 
-class _Command(TyperCommand):
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        """Refuse a repeated option that takes one value, of which Typer would keep only the last."""
-        _, _, given = self.make_parser(ctx).parse_args(list(args))
-        for option, times in Counter(given).items():
-            if times > 1 and not option.multiple:
-                name = max(option.opts, key=len)
-                raise PuzzleError(f"{name} is given {times} times, and {self.name} takes it once")
-        return super().parse_args(ctx, args)
+def run(words: list[str]) -> int:
+    """The exit status. An exception that leaves here is Ctrl-C or a crash."""
+    system.interrupt_on_ending_signals()
+    system.replace_status_of_c_exit(Exit.CRASHED)
+    compiling.listeners.append(lambda: warn("compiling the search; this happens once"))
+    warnings.showwarning = lambda message, *_, **__: warn(f"warning: {message}")
+    try:
+        try:
+            build_app(words[0] if words else None)(words, prog_name="puzzlelab")
+        finally:
+            STDOUT.flush()
+    except SystemExit as ending:
+        # Typer answers a closed pipe with status 1, which here would mean "no solution".
+        return Exit.ANSWERED if system.is_closed_pipe(ending.__context__) else int(ending.code or 0)
+    except OutOfLimits as stop:
+        return report_limit(stop, "--json" in words)
+    except PuzzleError as error:
+        warn(str(error))
+        return Exit.BAD_INPUT
+    except Crash as crash:
+        warn(f"crashed: {crash}")
+        return Exit.CRASHED
+    except OSError as error:
+        if system.is_closed_pipe(error):  # the reader has all that it wants, as `head` does
+            return Exit.ANSWERED
+        warn(f"{error.filename or 'input or output'}: {error.strerror or error}")
+        return Exit.BAD_INPUT
+    except MemoryError:
+        warn("out of memory")
+        return Exit.OPEN
+    finally:
+        sys.stderr.flush()
+    return Exit.ANSWERED
+
+
+def report_limit(stop: OutOfLimits, as_json: bool) -> Exit:
+    if as_json:
+        say_json(Result(status=stop.status, found=0).to_json())
+        STDOUT.flush()
+    warn(str(stop))
+    return Exit.OPEN
 
 
 def build_app(first_word: str | None = None) -> typer.Typer:
@@ -49,32 +80,10 @@ def build_app(first_word: str | None = None) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     app.callback()(_overview)
-    for verb in [first_word] if first_word in VERBS else VERBS:  # loading one verb is quicker than all
-        command = import_module(f"puzzlelab.cli.verbs.{verb}").command
-        app.command(verb, cls=_Command)(_printing_only_results(command))
+    for name in [first_word] if first_word in PRINTERS else PRINTERS:  # loading one verb is quicker than all
+        verb = getattr(puzzlelab, "describe" if name == "list" else name)
+        app.command(name, cls=_Command)(_command(verb, PRINTERS[name]))
     return app
-
-
-def _printing_only_results(command: Callable[..., None]) -> Callable[..., None]:
-    """Whatever a user's code prints goes to standard error, and a failure there gets its file and line."""
-
-    @wraps(command)
-    def guarded(**arguments: Any) -> None:
-        try:
-            with redirect_stdout(sys.stderr):
-                command(**arguments)
-        except OutOfLimits as stop:
-            if arguments.get("as_json"):
-                say_json(Result(status=stop.status, found=0).to_json() | {"puzzle": arguments.get("puzzle")})
-            raise
-        except (Exception, SystemExit) as error:
-            if placed := located(error):
-                raise placed from None
-            if isinstance(error, SystemExit | EOFError):  # which Typer would end with status 0 or 1
-                raise RuntimeError("the command ended before it had an answer") from error
-            raise
-
-    return guarded
 
 
 def _show_version(wanted: bool) -> None:
@@ -99,37 +108,100 @@ def _overview(
     """
 
 
-def main() -> NoReturn:
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy would start a thread a core, for nothing
-    system.interrupt_on_ending_signals()
-    system.replace_status_of_c_exit(Exit.CRASHED)
-    compiling.listeners.append(lambda: warn("compiling the search; this happens once"))
-    warnings.showwarning = lambda message, *_, **__: warn(f"warning: {message}")
-    end_process(_run(sys.argv[1:]))
+class _Command(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a repeated option that takes one value, of which Typer would keep only the last."""
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(given).items():
+            if times > 1 and not option.multiple:
+                name = max(option.opts, key=len)
+                raise PuzzleError(f"{name} is given {times} times, and {self.name} takes it once")
+        return super().parse_args(ctx, args)
 
 
-def _run(words: list[str]) -> int:
-    """The exit status. An exception that leaves here is Ctrl-C or a crash."""
-    try:
+def _command(verb: Any, printer_class: type[Printer]) -> Callable[..., None]:
+    signature = inspect.signature(verb)
+
+    def command(as_json: bool, watch: bool = False, **given: Any) -> None:
+        arguments = _arguments(given, signature)
+        printer = printer_class(verb.__name__, arguments, as_json, watch)
         try:
-            build_app(words[0] if words else None)(words, prog_name="puzzlelab")
-        finally:
-            STDOUT.flush()
-    except SystemExit as ending:
-        # Typer answers a closed pipe with status 1, which here would mean "no solution".
-        return Exit.ANSWERED if system.is_closed_pipe(ending.__context__) else int(ending.code or 0)
-    except OutOfLimits as stop:
-        warn(str(stop))
-        return Exit.OPEN
-    except (PuzzleError, WorkerLost) as error:
-        warn(str(error))
-        return Exit.BAD_INPUT
-    except OSError as error:
-        if system.is_closed_pipe(error):  # the reader has all that it wants, as `head` does
-            return Exit.ANSWERED
-        warn(f"{error.filename or 'input or output'}: {error.strerror or error}")
-        return Exit.BAD_INPUT
-    except MemoryError:
-        warn("out of memory")
-        return Exit.OPEN
-    return Exit.ANSWERED
+            with redirect_stdout(sys.stderr), printer:  # whatever a user's code prints is no answer
+                verb.__wrapped__(**arguments, observer=printer)
+        except KeyboardInterrupt:
+            printer.interrupted()
+        except (Exception, SystemExit) as error:
+            if placed := located(error):
+                raise placed from None
+            if isinstance(error, SystemExit | EOFError):  # which Typer would end with status 0 or 1
+                raise RuntimeError("the command ended before it had an answer") from error
+            raise
+        raise typer.Exit(printer.status)
+
+    first, *others = signature.parameters.values()
+    parameters = [
+        _parameter(each, option, is_argument=each is first or each.name == "keys")
+        for each in [first, *sorted(others, key=lambda each: each.name != "keys")]
+        if (option := option_of(each.annotation))
+    ]
+    flags = {"watch": _WATCH, "as_json": _JSON} if verb.__name__ == "solve" else {"as_json": _JSON}
+    for name, annotation in flags.items():
+        parameters.append(inspect.Parameter(name, first.KEYWORD_ONLY, default=False, annotation=annotation))
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    command.__doc__ = verb.__doc__
+    return command
+
+
+def _parameter(parameter: inspect.Parameter, option: Option, *, is_argument: bool) -> inspect.Parameter:
+    annotation, default = get_args(parameter.annotation)[0], parameter.default
+    kinds = [
+        get_origin(each) or each for each in get_args(annotation) or [annotation] if each is not NoneType
+    ]
+    is_repeated = parameter.name in ("keys", "params") or (Sequence in kinds and kinds[0] is str)
+    kind: Any = list[str] if is_repeated else kinds[0] if kinds in ([bool], [int], [float]) else str
+    flag = parameter.name.replace("_", "-")
+    if is_argument:
+        metavar = f"[{option.metavar}]" if default is None and not is_repeated else option.metavar
+        shown = typer.Argument(metavar=metavar, help=option.help, show_default=False)
+    elif kind is bool:
+        flags = {None: f"--{flag}/--no-{flag}", True: f" /--no-{flag}", False: f"--{flag}"}[default]
+        shown = typer.Option(flags, help=option.help, show_default=False)
+    else:
+        names = option.flags or [f"--{flag}"]
+        shown = typer.Option(*names, metavar=option.metavar, help=option.help, show_default=bool(default))
+    kind = kind | None if default is None else kind
+    return parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=Annotated[kind, shown])
+
+
+def _arguments(given: dict[str, Any], signature: inspect.Signature) -> dict[str, Any]:
+    """Words such as KEY=VALUE become the dictionaries that the verb takes."""
+    if "keys" in given:
+        given["keys"], file = split_words(given["keys"] or [])
+        if file is not None and "file" not in signature.parameters:
+            raise PuzzleError(f"{excerpt(file)} is not KEY=VALUE")
+        given |= {"file": file} if file is not None else {}
+    words, params = given.pop("params", None) or [], dict[str, list[str]]()
+    for word in words:
+        name, equals, value = word.partition("=")
+        if not equals:
+            raise PuzzleError(f"--param takes NAME=VALUE, not {excerpt(word)}")
+        params.setdefault(name, []).append(value)
+    return given | ({"params": params} if params else {})
+
+
+def split_words(words: Sequence[str]) -> tuple[dict[str, str], str | None]:
+    """The KEY=VALUE words, and a file named among them, as in `cover -`."""
+    keys: dict[str, str] = {}
+    file = None
+    for word in words:
+        key, equals, value = word.partition("=")
+        if equals and key in keys:
+            raise PuzzleError(f"the key {excerpt(key)} is given twice")
+        if equals:
+            keys[key] = value
+        elif file is None:
+            file = word
+        else:
+            raise PuzzleError(f"{excerpt(word)} is not KEY=VALUE")
+    return keys, file

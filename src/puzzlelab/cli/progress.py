@@ -1,12 +1,21 @@
 """One line of progress on standard error: in a terminal only, and only once the work proves long."""
 
+import math
 import sys
+import threading
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from datetime import timedelta
-from typing import Self
+from typing import Any
 
-from puzzlelab.cli.console import ERASE_LINE
-from puzzlelab.core.meter import Meter
+from puzzlelab.cli.console import ERASE_LINE, warn
+from puzzlelab.core.discovery import family_of
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.errors import PuzzleError
+from puzzlelab.runtime.settings import Settings
 
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.2
@@ -19,16 +28,10 @@ class Progress:
         self._due = self._start + _QUIET_SECONDS
         self._first_share: tuple[float, float] | None = None
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
+    def erase(self) -> None:
         if self._enabled:
             sys.stderr.write(ERASE_LINE)
             sys.stderr.flush()
-
-    def of_meter(self, meter: Meter) -> None:
-        self.update(f"{meter.found:,} solutions so far", meter.share_done)
 
     def update(self, text: str, share: float | None = None) -> None:
         now = time.monotonic()
@@ -48,3 +51,79 @@ class Progress:
 
 def _clock(seconds: float) -> str:
     return str(timedelta(seconds=round(seconds)))
+
+
+_PATIENCE_SECONDS = 2.0
+_SAMPLING_SECONDS = (2.0, 6.0, 18.0)
+_SHARE_OF_MEMORY = 0.5
+
+
+class Forecast:
+    """Shows a count's progress. If no share is known after a while, an estimate runs beside the count.
+
+    One that gives no time, or a time that has passed, is made again with more samples.
+    """
+
+    def __init__(self, progress: Progress, puzzle: Puzzle[Any], settings: Settings) -> None:
+        self._progress, self._puzzle, self._settings = progress, puzzle, settings
+        self._start = time.monotonic()
+        self._due = self._start + _PATIENCE_SECONDS
+        self._budgets = iter(_SAMPLING_SECONDS)
+        self._seconds, self._words = 0.0, ""
+
+    def __call__(self, monitor: Monitor) -> None:
+        now = time.monotonic()
+        if monitor.is_compiling:
+            self._due = max(self._due, now + _PATIENCE_SECONDS)
+        words = "" if monitor.share_done or now - self._start > self._seconds else self._words
+        if not (monitor.share_done or words) and now >= self._due:
+            self._due = math.inf
+            if budget := next(self._budgets, None):
+                threading.Thread(target=self._sample, args=(budget,), daemon=True).start()
+        self._progress.update(f"{monitor.found:,} solutions so far{words}", monitor.share_done)
+
+    def _sample(self, budget: float) -> None:
+        from puzzlelab.verbs.estimate import estimated
+        from puzzlelab.verbs.estimate.figures import duration
+
+        memory = int(_SHARE_OF_MEMORY * self._settings.limits.memory)
+        limits = replace(self._settings.limits, seconds=budget, memory=memory)
+        with suppress(PuzzleError):  # the count itself reports it
+            if seconds := estimated(self._puzzle, replace(self._settings, limits=limits)).estimate_seconds:
+                self._seconds = seconds
+                self._words = f"  about {duration(seconds)} in all on one core, by an estimate"
+            self._due = time.monotonic() + budget
+
+
+_FRAME_SECONDS = 0.04
+_TRIALS_SHOWN_SINGLY = 120
+"""After these, the search runs at full speed and is sampled, or a hard puzzle would take hours."""
+
+
+@contextmanager
+def watching(puzzle: Puzzle[Any]) -> Iterator[Callable[[Any], None] | None]:
+    from rich.console import Console, Group
+    from rich.live import Live
+    from rich.text import Text
+
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        warn("--watch shows nothing, as standard error is not a terminal")
+        yield None
+        return
+    family = family_of(puzzle)
+    trials, due = 0, 0.0
+
+    with Live(console=console, auto_refresh=False, transient=True, redirect_stdout=False) as live:
+
+        def show_trial(partial: Any) -> None:
+            nonlocal trials, due
+            trials += 1
+            if trials <= _TRIALS_SHOWN_SINGLY:
+                time.sleep(max(0, due - time.monotonic()))
+            elif time.monotonic() < due:
+                return
+            live.update(Group(family.draw(puzzle, partial), Text(f"trial {trials:,}")), refresh=True)
+            due = time.monotonic() + _FRAME_SECONDS
+
+        yield show_trial

@@ -5,9 +5,10 @@ import os
 import sys
 import unicodedata
 from contextlib import suppress
+from enum import IntEnum
 from typing import Any, TextIO
 
-from puzzlelab.core.system import prepare_console
+from puzzlelab.system import prepare_console
 
 _LOOKALIKES = "puzzlelab.lookalikes"
 _IN_ASCII = {
@@ -67,3 +68,13 @@ class _Forgiving:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._stream, name)
+
+
+class Exit(IntEnum):
+    ANSWERED = 0
+    FAILED = 1
+    BAD_INPUT = 2
+    OPEN = 3
+    CRASHED = 70
+    """`EX_SOFTWARE`. Python's own status for a crash, 1, would mean "no solution"."""
+    INTERRUPTED = 130

@@ -1,1 +1,1 @@
-"""What every family, engine and job shares. It knows no family and no search."""
+"""The contract between a family and the verbs: `Puzzle`, `Family`, `Search`, `Model` and `Result`."""

@@ -1,24 +1,23 @@
 """Python that we run for others: model, strategy and family files, and functions from a notebook.
 
-Built-in models and the gallery are such files too. What they have in common is that a failure is reported
-with its line, that a limit can stop an endless loop, and that they can be sent to a worker.
+The shipped models are such files too. A failure in any of it is reported with its line, and it can be sent to
+a worker.
 """
 
 import hashlib
 import sys
-import threading
 import tokenize
 import traceback
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TextIO
+from typing import Any
 
-from puzzlelab.core.errors import BrokenRule, PuzzleError, Unsupported, WrongSolution
+from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported, WrongSolution
 
 known_paths: set[str] = set()
 """The file names of all such code that this process has run. Stack frames are matched against them."""
@@ -30,7 +29,17 @@ class Code(ABC):
     """Some named functions, and where they came from."""
 
     path: str
-    is_builtin: bool
+    is_shipped: bool
+    """Whether it is part of this package, and so changes only with its version."""
+
+    @property
+    def is_trusted(self) -> bool:
+        """Whether it has been cross-checked, as its `TRUSTED` says. A run then tests it less."""
+        return self.is_shipped or self.names.get("TRUSTED") is True
+
+    @abstractmethod
+    def defines(self, value: Any) -> bool:
+        """Whether this class or function was written here, and not imported."""
 
     @property
     @abstractmethod
@@ -39,8 +48,8 @@ class Code(ABC):
 
     @property
     @abstractmethod
-    def fingerprint(self) -> str:
-        """It changes when the code does, so that a checkpoint is not resumed by other code."""
+    def fingerprint(self) -> str | None:
+        """It changes when the code does, so that other code resumes no checkpoint. Shipped code has none."""
 
     @property
     @abstractmethod
@@ -52,13 +61,12 @@ class Code(ABC):
 
     @contextmanager
     def blamed(self, function: Any = None) -> Iterator[None]:
-        """Run the code: a failure gets its file and line, and what it prints goes to standard error.
+        """Run the code: a failure gets its file and line.
 
         A fault in how the `function` is called, or in what it returns, gets the line of its `def`.
         """
         try:
-            with nullcontext() if self.is_builtin else _printing_to_stderr:
-                yield
+            yield
         except (Unsupported, WrongSolution, LocatedError, MemoryError):
             raise
         except (Exception, SystemExit) as error:
@@ -71,13 +79,13 @@ class SourceFile(Code):
 
     path: str
     source: str = field(repr=False)
-    is_builtin: bool = False
+    is_shipped: bool = False
 
     @classmethod
-    def read(cls, path: str | Path, *, is_builtin: bool = False) -> "SourceFile":
+    def read(cls, path: str | Path, *, is_shipped: bool = False) -> "SourceFile":
         try:
             with tokenize.open(path) as stream:
-                return cls(str(path), stream.read(), is_builtin)
+                return cls(str(path), stream.read(), is_shipped)
         except OSError as error:
             raise PuzzleError(f"{path}: {error.strerror}") from None
         except (SyntaxError, UnicodeError):
@@ -98,8 +106,15 @@ class SourceFile(Code):
         return vars(self.module)
 
     @cached_property
-    def fingerprint(self) -> str:
+    def fingerprint(self) -> str | None:
+        return None if self.is_shipped else self._digest
+
+    @property
+    def _digest(self) -> str:
         return hashlib.sha256(self.source.encode()).hexdigest()[:16]
+
+    def defines(self, value: Any) -> bool:
+        return source_file_of(value) == self
 
     @property
     def text(self) -> str:
@@ -107,7 +122,7 @@ class SourceFile(Code):
 
     def _run(self) -> ModuleType:
         place = hashlib.sha256(self.path.encode(errors="replace")).hexdigest()[:8]
-        module = ModuleType(f"_puzzlelab_file_{place}_{self.fingerprint}")
+        module = ModuleType(f"_puzzlelab_file_{place}_{self._digest}")
         vars(module).update(__file__=self.path, __source_file__=self)
         sys.modules[module.__name__] = module  # dataclasses and pydantic look their module up
         known_paths.add(self.path)
@@ -155,23 +170,3 @@ def _line_of(function: Any) -> str | None:
 def _error_at(place: str, error: BaseException) -> PuzzleError:
     kind = "" if isinstance(error, PuzzleError | BrokenRule) else f"{type(error).__name__}: "
     return LocatedError(f"{place}: {kind}{error}")
-
-
-class _PrintingToStderr:
-    """Like `redirect_stdout`, which would restore the wrong stream when threads overlap."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._hidden: list[TextIO] = []
-
-    def __enter__(self) -> None:
-        with self._lock:
-            self._hidden.append(sys.stdout)
-            sys.stdout = sys.stderr
-
-    def __exit__(self, *_: object) -> None:
-        with self._lock:
-            sys.stdout = self._hidden.pop()
-
-
-_printing_to_stderr = _PrintingToStderr()

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.core.result import Question, Result
+from puzzlelab.errors import PuzzleError
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class Block(ABC):
         """Each entry's place, without the cost of making the entries."""
 
     @abstractmethod
-    def answer(self, limit: int, meter: Meter) -> BlockAnswers:
+    def answer(self, limit: int, monitor: Monitor) -> BlockAnswers:
         """Look for up to `limit` solutions, 1 or 2, of each puzzle."""
 
 
@@ -80,3 +82,58 @@ def one_by_one(items: Iterator[Entry | Block]) -> Iterator[Entry]:
             yield from map(item.entry, range(len(item)))
         else:
             yield item
+
+
+Outcome = tuple[int, bool]
+"""The solutions found, and whether there is a reason for finding none."""
+
+
+@dataclass(frozen=True)
+class Answer:
+    entry: Entry
+    question: Question
+    result: Result
+
+
+@dataclass(frozen=True)
+class AnsweredBlock:
+    """Puzzles that one kernel call answered. A printer may take `answers.lines` whole."""
+
+    block: Block
+    answers: BlockAnswers
+    question: Question
+    seconds: float
+
+    @cached_property
+    def reasons(self) -> Sequence[str | None]:
+        return self.answers.reasons or [None] * len(self.block)
+
+    @cached_property
+    def outcomes(self) -> list[Outcome]:
+        """Puzzles of one outcome have the same result, but for their solution or reason, and their nodes."""
+        return list(zip(self.answers.found, map(bool, self.reasons), strict=True))
+
+    @cached_property
+    def examples(self) -> dict[Outcome, int]:
+        """The index of one puzzle of each outcome."""
+        if self.is_all_unique:
+            return {(1, False): 0}
+        return dict(zip(self.outcomes, range(len(self.block)), strict=True))
+
+    @property
+    def is_all_unique(self) -> bool:
+        return self.answers.found.count(1) == len(self.block)
+
+    def result(self, index: int) -> Result:
+        found, width = self.answers.found[index], len(self.answers.lines) // len(self.block)
+        line = self.answers.lines[index * width : (index + 1) * width - 1]
+        return Result(
+            status="limit" if found == self.question.limit else "complete",
+            found=found,
+            solutions=(line.decode(),) if found and self.question.listing else (),
+            reason=self.answers.reasons[index] if not found else None,
+            engine="backtrack",
+            strategy=self.answers.strategy,
+            seconds=round(self.seconds / len(self.block), 9),
+            nodes=int(self.answers.nodes[index]),
+        )

@@ -7,7 +7,7 @@ from operator import index
 from pysat.card import CardEnc, EncType
 from pysat.formula import IDPool
 
-from puzzlelab.core.errors import unknown
+from puzzlelab.errors import unknown
 
 CARDINALITY_ENCODINGS = ("seqcounter", "sortnetwrk", "cardnetwrk", "totalizer", "mtotalizer", "kmtotalizer")
 AT_MOST_ONE_ENCODINGS = ("pairwise", "ladder", "bitwise", *CARDINALITY_ENCODINGS)

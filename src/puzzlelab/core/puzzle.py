@@ -3,19 +3,19 @@
 import json
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from puzzlelab.core.errors import PuzzleError, Unsupported, excerpt, unknown
+from puzzlelab.core.keys import read_typed_keys
 from puzzlelab.core.solutions import from_json_text, to_json_text
-from puzzlelab.core.typed_keys import read_typed_keys
+from puzzlelab.errors import PuzzleError, Unsupported, excerpt, unknown
 
 S = TypeVar("S", bound=Hashable)
 """A solution. Equal solutions are equal values, so that sets of them can be compared."""
+P = TypeVar("P", bound="Puzzle[Any]")
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,10 @@ class Goal:
 
     unit: str
     maximise: bool = False
+
+
+class Group(tuple[Callable[[Any], Any], ...]):
+    """Symmetries that are a whole group, with the identity. That is quicker than generators."""
 
 
 class Puzzle(BaseModel, Generic[S]):
@@ -42,17 +46,21 @@ class Puzzle(BaseModel, Generic[S]):
     """The keys that every method understands; None stands for all. Using any other key is a feature."""
     assumed_features: ClassVar[frozenset[str]] = frozenset()
     """What a model or strategy file handles if it has no `HANDLES`. It never grows: old files rely on it."""
+    family_module: ClassVar[str]
+    """The module with the family's searches and models, if that is not the class's own."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         for key, annotation in cls.__annotations__.items():
             if key in _RESERVED and "ClassVar" not in str(annotation):
                 raise PuzzleError(f"{key!r} cannot be the name of a key: Puzzle has its own use for it")
-        if "[" in cls.__name__ or cls.is_builtin():  # `Puzzle[Grid]` is a subclass too
+        if "[" in cls.__name__ or "family_module" in vars(cls):  # `Puzzle[Grid]` is a subclass too
             return
         cls.plain_keys = vars(cls).get("plain_keys")
         if "family" not in vars(cls):
             cls.family = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
+        if cls.__annotations__ and "to_line" not in vars(cls) and cls.__base__.__module__ != cls.__module__:
+            cls.to_line = Puzzle.to_line  # type: ignore[method-assign]  # the parent's line would lose the new keys
 
     def __init__(self, main_key: Any = None, /, **keys: Any) -> None:
         fields = type(self).model_fields
@@ -62,7 +70,7 @@ class Puzzle(BaseModel, Generic[S]):
             if key not in fields:
                 raise unknown(f"{self.family} key", key, fields)
         try:
-            super().__init__(**keys if self.is_builtin() else read_typed_keys(type(self), keys))
+            super().__init__(**read_typed_keys(type(self), keys))
         except ValidationError as error:
             raise PuzzleError(_describe(error)) from None
 
@@ -83,16 +91,6 @@ class Puzzle(BaseModel, Generic[S]):
             raise Unsupported(f"{type(self).__name__} has format_solution, so this needs its parse_solution")
         solution: S | None = from_json_text(text)
         return solution
-
-    @classmethod
-    def is_builtin(cls) -> bool:
-        """Whether the rules are those of a built-in family. A subclass that changes them is not."""
-        for ancestor in cls.__mro__:
-            if ancestor.__module__.startswith("puzzlelab.families."):
-                return True
-            if ancestor is Puzzle or vars(ancestor).get("__annotations__") or vars(ancestor).keys() & _RULES:
-                break
-        return False
 
     @classmethod
     def reads_own_text(cls) -> bool:
@@ -125,10 +123,12 @@ class Puzzle(BaseModel, Generic[S]):
 
     def rotational_symmetries(self) -> Sequence[Callable[[S], S]]:
         """The same as `symmetries`, without the reflections."""
-        moves = list(self.symmetries())
-        if len(moves) > self.is_builtin():  # a built-in family lists the identity too
-            advice = "" if self.is_builtin() else "; give its class a method rotational_symmetries(self)"
-            raise Unsupported(f"the {self.family} family does not tell rotations from reflections{advice}")
+        moves = self.symmetries()
+        if len(list(moves)) > isinstance(moves, Group):
+            raise Unsupported(
+                f"the {self.family} family does not tell rotations from reflections; "
+                "that takes a method rotational_symmetries(self)"
+            )
         return moves
 
     def solution_layout(self, solution: S, /) -> Any:
@@ -137,20 +137,14 @@ class Puzzle(BaseModel, Generic[S]):
 
     def to_keys(self) -> dict[str, Any]:
         """Keys that rebuild this puzzle, as values that JSON and TOML can hold."""
-        return self.model_dump(mode="json", exclude_defaults=True, exclude_none=self.is_builtin())
+        return self.model_dump(mode="json", exclude_defaults=True)
 
     def with_keys(self, /, **changes: Any) -> Self:
         return type(self)(**self.to_keys() | changes)
 
     def to_line(self) -> str:
-        """The puzzle as a solver under `verify` reads it."""
-        keys = self.to_keys() if self.is_builtin() else self.model_dump(mode="json")  # defaults too
-        return json.dumps({"family": self.family, **keys})
-
-    def _repr_svg_(self) -> str:
-        """For Jupyter. The drawing is the family's, which cannot be imported from this layer."""
-        svg: str = import_module("puzzlelab.families").family_of(self).drawing.unsolved(self).to_svg()
-        return svg
+        """The puzzle as a solver under `verify` reads it, with the defaults spelled out."""
+        return json.dumps({"family": self.family, **self.model_dump(mode="json")})
 
     def __getstate__(self) -> dict[Any, Any]:
         # Only the keys travel to a worker; cached geometry is derived again there.
@@ -158,19 +152,9 @@ class Puzzle(BaseModel, Generic[S]):
         return super().__getstate__() | {"__dict__": {key: self.__dict__[key] for key in fields}}
 
 
-_RULES = {
-    "check",
-    "goal",
-    "score",
-    "symmetries",
-    "rotational_symmetries",
-    "obstacle",
-    "search",
-    "cpsat",
-    "cnf",
-}
 _RESERVED = {name for name in vars(Puzzle) if not name.startswith(("_", "model_"))} | {
     "family",
+    "family_module",
     "format",
     "published",
 }
@@ -187,3 +171,34 @@ def _describe(error: ValidationError) -> str:
     else:
         cause = f"{first['msg'].removeprefix('Input ')}, not {excerpt(first['input'])}"
     return f"{place}: {cause}" if place else cause
+
+
+def with_smaller_keys(puzzle: P) -> Iterator[P]:
+    for key, value in puzzle.model_dump(mode="json").items():
+        for smaller in _smaller(value):
+            try:
+                yield puzzle.with_keys(**{key: smaller})
+            except Exception:  # the class need not expect such keys
+                continue
+
+
+def _smaller(value: Any) -> Iterator[Any]:
+    """Lower numbers and fewer items, the boldest steps first.
+
+    No number is lowered to 0 and no list emptied: few classes say that these make no puzzle.
+    """
+    if isinstance(value, bool):
+        yield from [False] * value
+    elif isinstance(value, int):
+        sign, size = (1 if value > 0 else -1), abs(value)
+        yield from (sign * each for each in sorted({1, 2, size // 2, size - 2, size - 1}) if 0 < each < size)
+    elif isinstance(value, list):
+        half = len(value) // 2
+        yield from (value[:half], value[half:]) if half > 1 else ()
+        yield from (value[:at] + value[at + 1 :] for at in range(len(value)) if len(value) > 1)
+        for at, item in enumerate(value):
+            yield from ([*value[:at], smaller, *value[at + 1 :]] for smaller in _smaller(item))
+    elif isinstance(value, dict):
+        yield from ({k: v for k, v in value.items() if k != key} for key in value)
+        for key, item in value.items():
+            yield from (value | {key: smaller} for smaller in _smaller(item))

@@ -2,10 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
-from puzzlelab.core.errors import PuzzleError
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.core.solutions import solution_of
+from puzzlelab.errors import PuzzleError
+from puzzlelab.io.text import plural
 
 Status = Literal["complete", "limit", "timeout", "memory", "interrupted"]
 
@@ -91,3 +94,52 @@ class Result:
 
 _SOLUTIONS_IN_REPR = 5
 _JSON_FIELDS = [each.name for each in fields(Result) if each.name != "stats"]
+
+
+def with_layouts(puzzle: Puzzle[Any], result: Result) -> Result:
+    if type(puzzle).solution_layout is not Puzzle.solution_layout:
+        vars(result)["_lay_out"] = partial(_layout, puzzle)
+    return result
+
+
+def _layout(puzzle: Puzzle[Any], text: str) -> Any:
+    return puzzle.solution_layout(solution_of(puzzle, text))
+
+
+_STOPPED_BY = {
+    "limit": "stopped at the limit",
+    "timeout": "stopped by the time limit",
+    "memory": "stopped by the memory limit",
+    "interrupted": "interrupted",
+}
+
+
+def verdict(puzzle: Puzzle[Any], question: Question, result: Result) -> str:
+    """What is now known. A partial count always reads "at least"."""
+    if result.count == 0:
+        return "no solution" + (f": {result.reason}" if result.reason else "")
+    if result.count is not None:
+        text = (
+            "the only solution" if question.shown and result.count == 1 else plural(result.count, "solution")
+        )
+    elif question.shown and result.status == "limit":
+        text = "a solution" if result.found == 1 else "not unique: there is a second solution"
+    elif result.found:
+        text = f"at least {plural(result.found, 'solution')} ({_STOPPED_BY[result.status]})"
+    else:
+        text = f"no answer yet ({_STOPPED_BY[result.status]})"
+    if result.distinct is not None:
+        text += f", {result.distinct:,} up to {'rotation' if question.rotations_only else 'symmetry'}"
+    if result.best is not None and puzzle.goal:
+        text += f"; {'maximum' if puzzle.goal.maximise else 'minimum'} {puzzle.goal.unit}: {result.best:,}"
+    if result.checked == "sample":
+        text += "; only a sample of them was checked against the rules"
+    return text + (f"; {result.note}" if result.note else "")
+
+
+def summary(puzzle: Puzzle[Any], question: Question, result: Result) -> str:
+    text = verdict(puzzle, question, result)
+    if result.engine is None:
+        return text
+    nodes = f", {plural(result.nodes, 'node')}" if result.nodes else ""
+    return f"{text}  [{result.method}, {result.seconds:.3f} s{nodes}]"

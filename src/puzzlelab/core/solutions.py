@@ -4,16 +4,15 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from hashlib import blake2b
 from numbers import Integral
 from typing import Any, Protocol
 
 from puzzlelab.core.code import fault_in
-from puzzlelab.core.errors import BrokenRule, PuzzleError, WrongSolution, excerpt
+from puzzlelab.errors import BrokenRule, PuzzleError, WrongSolution, excerpt
 
-MOST_IMAGES = 100_000
 _SOLUTION_BYTES, _ORIGIN_BYTES = 10, 5
 
 
@@ -25,8 +24,6 @@ class Rules(Protocol):
     def parse_solution(self, text: str) -> Any: ...
     @classmethod
     def reads_own_text(cls) -> bool: ...
-    @classmethod
-    def is_builtin(cls) -> bool: ...
 
 
 class SolutionText(str):
@@ -112,8 +109,7 @@ def solution_of(puzzle: Rules, text: str) -> Any:
     """The solution whose text a job has given."""
     if isinstance(text, SolutionText):
         return text.solution
-    solution = puzzle.parse_solution(text)
-    return solution if puzzle.is_builtin() else frozen(solution)
+    return frozen(puzzle.parse_solution(text))
 
 
 def require_legal(puzzle: Rules, solution: Hashable) -> None:
@@ -141,7 +137,7 @@ def standard_form(puzzle: Rules, offered: Any, source: str) -> Hashable:
         if not puzzle.reads_own_text():
             hash(solution)
     except (TypeError, ValueError):
-        if _is_plain(solution) and not puzzle.is_builtin():
+        if _is_plain(solution):
             raise  # the fault is in format_solution, and gets its line
         solution = None
     if solution is not None:
@@ -155,7 +151,7 @@ def standard_form(puzzle: Rules, offered: Any, source: str) -> Hashable:
             require_legal(puzzle, solution)  # the rules name the fault best
         except BrokenRule as cause:
             raise WrongSolution(text, str(cause)) from None
-        if _is_plain(solution) and not puzzle.is_builtin():
+        if _is_plain(solution):
             raise fault_in(
                 puzzle.parse_solution,
                 f"parse_solution does not read {excerpt(text)}, which format_solution writes",
@@ -167,25 +163,3 @@ def standard_form(puzzle: Rules, offered: Any, source: str) -> Hashable:
 
 def _is_plain(value: Any) -> bool:
     return all(map(_is_plain, value)) if isinstance(value, tuple) else isinstance(value, int | float | str)
-
-
-def orbit(solution: Hashable, moves: Iterable[Callable[[Any], Any]]) -> set[Hashable]:
-    """All that the moves lead to, one after another. So they need only generate the group."""
-    images, pending = {solution}, [solution]
-    while pending:
-        current = pending.pop()
-        fresh = {_image(move, current) for move in moves} - images
-        images |= fresh
-        pending += fresh
-        if len(images) > MOST_IMAGES:
-            raise PuzzleError(f"the symmetries give one solution over {MOST_IMAGES:,} images")
-    return images
-
-
-def _image(move: Callable[[Any], Any], solution: Hashable) -> Hashable:
-    if not callable(move):
-        raise PuzzleError(f"symmetries must give functions, each from a solution to its image, not {move!r}")
-    image = frozen(move(solution))
-    if image is None or isinstance(image, Iterator) or not isinstance(image, Hashable):
-        raise fault_in(move, f"a symmetry gives {excerpt(repr(image))}, not tuples, numbers and strings")
-    return image

@@ -6,44 +6,57 @@ from functools import partial
 from typing import Any
 
 from puzzlelab.core.code import Code
-from puzzlelab.core.errors import Unsupported
-from puzzlelab.core.features import unhandled
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.family import Strategy
 from puzzlelab.core.method import Method
-from puzzlelab.core.model import Model
+from puzzlelab.core.model import Model, SolverOptions, unhandled
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
-from puzzlelab.core.strategy import Strategy
-from puzzlelab.engines.tuning import Tuning
+from puzzlelab.errors import Unsupported
 
-Opener = Callable[[Meter], Method[Any, Any]]
+Opener = Callable[[Monitor], Method[Any, Any]]
 """Sets a method up. Getting the opener does the importing, so the two can be timed apart."""
 
 
 @dataclass(frozen=True)
 class SearchChoice:
     strategy: Strategy
+    engine = "backtrack"
+    counts_nodes = True
 
     @property
     def names(self) -> dict[str, Any]:
-        return {"engine": "backtrack", "strategy": self.strategy.name}
+        return {"engine": self.engine, "strategy": self.strategy.name}
+
+    @property
+    def label(self) -> str:
+        return f"{self.engine} {self.strategy.name}"
 
     @property
     def identity(self) -> dict[str, str]:
         """What a checkpoint must share with the run that resumes it."""
-        code = self.strategy.code
-        if code is None or code.is_builtin:
-            return self.names
-        return {"engine": "backtrack", "source": _source_of(self.strategy.name, code)}
+        return _identity(self, self.strategy.name, self.strategy.code)
 
     @property
     def compiled(self) -> bool:
         return self.strategy.load().compiled
 
+    @property
+    def stops_when_told(self) -> bool:
+        """Whether it can be left to run in the caller's own process."""
+        return self.strategy.code.is_trusted and self.strategy.load().polls
+
     def opener(self, puzzle: Puzzle[Any]) -> Opener:
-        search = self.strategy.load()
-        if cause := unhandled(puzzle, search.features_handled(puzzle)) or search.refusal(puzzle):
+        search, code = self.strategy.load(), self.strategy.code
+        if cause := unhandled(puzzle, code, search.handles) or search.refusal(puzzle):
             raise Unsupported(f"the strategy {self.strategy.name} cannot take this puzzle: {cause}")
-        return partial(search, puzzle)
+
+        def open_search(monitor: Monitor) -> Method[Any, Any]:
+            monitor.is_polled = search.polls
+            method = search(puzzle, monitor)
+            method.is_trusted = code.is_trusted
+            return method
+
+        return open_search
 
 
 @dataclass(frozen=True)
@@ -51,27 +64,39 @@ class ModelChoice:
     engine: str
     """`cpsat`, `sweep`, `cover`, `sat` or `sat:NAME`."""
     model: Model
-    tuning: Tuning = field(default_factory=Tuning)
+    solver_options: SolverOptions = field(default_factory=SolverOptions)
     compiled = False
+    stops_when_told = False
+    """A model's function never polls, and a native solver may abort."""
 
     @property
     def names(self) -> dict[str, Any]:
         return {"engine": self.engine, "model": self.model.name}
 
     @property
+    def label(self) -> str:
+        return " ".join(dict.fromkeys([self.engine, self.model.name]))
+
+    @property
+    def counts_nodes(self) -> bool:
+        return self.engine in ("sweep", "cover")
+
+    @property
     def identity(self) -> dict[str, str]:
-        if self.model.is_builtin:
-            return self.names
-        return {"engine": self.engine, "source": _source_of(self.model.name, self.model.code)}
+        return _identity(self, self.model.name, self.model.code)
 
     def opener(self, puzzle: Puzzle[Any]) -> Opener:
-        setting: dict[str, Any] = {"model": self.model, "tuning": self.tuning, "engine": self.engine}
+        setting: dict[str, Any] = {
+            "model": self.model,
+            "solver_options": self.solver_options,
+            "engine": self.engine,
+        }
         if self.engine == "cpsat":
             from puzzlelab.engines.cpsat import CpSat
 
             return partial(CpSat, puzzle, **setting)
         if self.engine == "sweep":
-            from puzzlelab.engines.sweep.engine import Sweep
+            from puzzlelab.engines.sweep import Sweep
 
             return partial(Sweep, puzzle, **setting)
         if self.engine == "cover":
@@ -86,6 +111,8 @@ class ModelChoice:
 Choice = SearchChoice | ModelChoice
 
 
-def _source_of(name: str, code: Code) -> str:
+def _identity(choice: Choice, name: str, code: Code) -> dict[str, str]:
     """A user's method is known by its text, and by its name too where a family's file has several."""
-    return code.fingerprint if name == code.path else f"{code.fingerprint} {name}"
+    if (source := code.fingerprint) is None:
+        return choice.names
+    return {"engine": choice.engine, "source": source if name == code.path else f"{source} {name}"}

@@ -5,44 +5,42 @@ from itertools import chain, islice
 
 import numpy as np
 
-from puzzlelab.core.compiled.cover.bits import BitsSearch
-from puzzlelab.core.compiled.cover.cells import CellsSearch
-from puzzlelab.core.compiled.cover.costs import bitsets_are_cheaper
-from puzzlelab.core.compiled.cover.matrix import Matrix, deepest
-from puzzlelab.core.compiled.cover.search import WHOLE, CoverSearch
-from puzzlelab.core.errors import Unsupported
-from puzzlelab.engines.lowering.determined import are_determined
-from puzzlelab.engines.lowering.presolve import Presolved
+from puzzlelab.engines.lowered import PresolvedMethod
+from puzzlelab.engines.lowering.presolve import Presolved, are_determined
 from puzzlelab.engines.lowering.sums import Sum
 from puzzlelab.engines.modelled import Cube, Part
-from puzzlelab.engines.presolved import PresolvedMethod
+from puzzlelab.errors import Unsupported
+from puzzlelab.kernels.cover import bitsets_are_cheaper
+from puzzlelab.kernels.cover.bits import BitsSearch
+from puzzlelab.kernels.cover.cells import CellsSearch
+from puzzlelab.kernels.cover.search import WHOLE, CoverSearch, Matrix, deepest
 
 _NAMES_SHOWN = 4
 
 
 class CoverEngine(PresolvedMethod):
-    def listed(self, problem: Presolved, decisions: Sequence[int]) -> Iterator[Set[int]]:
+    def true_decisions(self, problem: Presolved, decisions: Sequence[int]) -> Iterator[Set[int]]:
         search, variables = self._search(problem, decisions)
-        for options in search.start(WHOLE, listing=True).listed(self.meter):
+        for options in search.start(WHOLE, listing=True).listed(self.monitor):
             yield {variables[option] for option in options.tolist()}
 
     def count_quickly(self, problem: Presolved, best: int | None, part: Part) -> None:
         cube, weight = part
         decisions = self.decisions(best).variables
         search, _ = self._search(problem, decisions)
-        size = self.sample_size(cube) if self.needs_checking else 0
+        size = self.sample_size(cube) if not self.is_trusted else 0
         checked, before = (
-            self.check(problem, best, islice(self.listed(problem, decisions), size)),
-            self.meter.found,
+            self.check(problem, best, islice(self.true_decisions(problem, decisions), size)),
+            self.monitor.found,
         )
-        self.meter.is_sampled, was_sampled = (
-            self.needs_checking,
-            self.meter.is_sampled,
+        self.monitor.is_sampled, was_sampled = (
+            not self.is_trusted,
+            self.monitor.is_sampled,
         )  # in case it is stopped
-        search.start(WHOLE).count_into(self.meter, weight)
-        self.meter.is_sampled = was_sampled
-        if self.needs_checking and (count := (self.meter.found - before) // weight) > checked:
-            self.check_all_if_quick(problem, best, self.listed(problem, decisions), count)
+        search.start(WHOLE).count_into(self.monitor, weight)
+        self.monitor.is_sampled = was_sampled
+        if not self.is_trusted and (count := (self.monitor.found - before) // weight) > checked:
+            self.check_all_if_quick(problem, best, self.true_decisions(problem, decisions), count)
 
     def cubes(self, best: int | None) -> list[Cube]:
         """One for each option of the "exactly one" that has the fewest."""
@@ -60,11 +58,11 @@ class CoverEngine(PresolvedMethod):
         variables = problem.open_variables(decisions)
         with self.building():
             matrix = _matrix(list(map(self._as_item, problem.sums)), variables)
-            if not are_determined(problem.sums, variables, decisions, self.meter):
+            if not are_determined(problem.sums, variables, decisions, self.monitor):
                 raise self._refusal("its decisions may not determine its other variables")
         sizes = len(variables), len(matrix.items), len(matrix.least), matrix.primaries, matrix.columns
         search = BitsSearch if bitsets_are_cheaper(*sizes, deepest(matrix)) else CellsSearch
-        return search(matrix, self.meter), variables
+        return search(matrix, self.monitor), variables
 
     def _as_item(self, constraint: Sum) -> Sum:
         item = constraint if constraint.literals[0] > 0 else constraint.flipped()

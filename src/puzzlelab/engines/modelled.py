@@ -7,15 +7,13 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
-from puzzlelab.core.decisions import Case, Decisions
-from puzzlelab.core.errors import PuzzleError, Unsupported, WrongSolution, excerpt
 from puzzlelab.core.formula import Formula
-from puzzlelab.core.meter import Meter
 from puzzlelab.core.method import Method
-from puzzlelab.core.model import Model
+from puzzlelab.core.model import Case, Decisions, Model, SolverOptions
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.solutions import standard_form
-from puzzlelab.engines.tuning import Tuning
+from puzzlelab.errors import PuzzleError, Unsupported, WrongSolution, excerpt
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -34,15 +32,17 @@ class StagesEnded(Unsupported):
 
 
 class ModelMethod(Method[Puzzle[Any], Any]):
-    compiled = False
     counts_classes = True
     counts_rotation_classes = True
 
-    def __init__(self, puzzle: Puzzle[Any], meter: Meter, model: Model, tuning: Tuning, engine: str) -> None:
-        super().__init__(puzzle, meter)
+    def __init__(
+        self, puzzle: Puzzle[Any], monitor: Monitor, model: Model, solver_options: SolverOptions, engine: str
+    ) -> None:
+        super().__init__(puzzle, monitor)
         self.model = model
-        self.tuning = tuning
+        self.solver_options = solver_options
         self.engine = engine
+        self.is_trusted = model.code.is_trusted
 
     @abstractmethod
     def decisions(self, best: int | None) -> Decisions[Any]: ...
@@ -57,14 +57,15 @@ class ModelMethod(Method[Puzzle[Any], Any]):
 
     def solutions(self, best: int | None) -> Iterator[Any]:
         decisions = self.decisions(best)
-        if decisions.hunch and self.meter.limit == 1:
+        if decisions.hunch and self.monitor.limit == 1:
             ((cube, _),) = self._as_parts(decisions, [decisions.hunch])
             yield from islice(self._decoded(best, cube), 1)  # the caller stops at the first
         yield from self._decoded(best, ())
 
     def splits_freely(self, best: int | None) -> bool:
-        # Classes come out right only if each weight stands for mirror images, and a user's need not.
-        may_weigh = self.model.is_builtin or not self.meter.wants_classes
+        # Classes come out right only if each weight stands for mirror images, and an untrusted model's need
+        # not.
+        may_weigh = self.is_trusted or not self.monitor.wants_classes
         return may_weigh and self.decisions(best).cases is not None
 
     def parts(self, best: int | None) -> list[Part]:
@@ -92,8 +93,8 @@ class ModelMethod(Method[Puzzle[Any], Any]):
             raise StagesEnded(f"the model {self.model.name} has no stage with a solution")
         if not isinstance(decisions, Decisions):
             raise PuzzleError(f"{self.model.place}: the model must return Decisions(variables, decode)")
-        self.meter.check()
-        self.meter.stats["has_cases"] = decisions.cases is not None
+        self.monitor.check()
+        self.monitor.stats["has_cases"] = decisions.cases is not None
         return decisions
 
     def build_cpsat(self, stage: int) -> tuple["CpModel", Decisions[Any]]:
@@ -131,7 +132,7 @@ class ModelMethod(Method[Puzzle[Any], Any]):
 
     def build_cnf(self, score: int | None, formula: Formula | None = None) -> tuple[Formula, Decisions[Any]]:
         """The clauses, allowing only solutions that reach `score` if one is given."""
-        formula = formula or Formula(self.tuning.amo, self.tuning.cardinality)
+        formula = formula or Formula(self.solver_options.amo, self.solver_options.cardinality)
         decisions = self.call_model(formula)
         if not all(type(number) is int and 0 < number <= formula.pool.top for number in decisions.variables):
             raise PuzzleError(f"{self.model.place}: each decision variable must come from formula.var()")
@@ -164,7 +165,7 @@ class ModelMethod(Method[Puzzle[Any], Any]):
     def decode(self, decisions: Decisions[Any], values: Sequence[int]) -> Hashable:
         with self.model.blamed():
             solution: Hashable = decisions.decode(values)
-            if not (self.model.is_builtin and self.puzzle.is_builtin()):
+            if not self.is_trusted:
                 start = time.perf_counter()
                 solution = standard_form(self.puzzle, solution, "decode returns")
                 self.note("standardising_seconds", time.perf_counter() - start)
@@ -179,7 +180,7 @@ class ModelMethod(Method[Puzzle[Any], Any]):
             self.note("build_seconds", time.perf_counter() - start)
 
     def note(self, cost: str, amount: float) -> None:
-        self.meter.stats[cost] = self.meter.stats.get(cost, 0) + amount
+        self.monitor.stats[cost] = self.monitor.stats.get(cost, 0) + amount
 
     def _as_parts(self, decisions: Decisions[Any], cases: Sequence[Case]) -> list[Part]:
         position = {_number(variable): index for index, variable in enumerate(decisions.variables)}
@@ -197,10 +198,10 @@ class ModelMethod(Method[Puzzle[Any], Any]):
 
     def distinct_solutions(self, best: int | None, assignments: Iterable[Sequence[int]]) -> Iterator[Any]:
         """What these different assignments decode to. A user's model is held to earlier cubes too."""
-        seen, is_users = set(), not self.model.is_builtin
+        seen = set()
         for values in assignments:
             solution = self.decode(self.decisions(best), values)
-            if solution in seen or (is_users and self.origins.is_repeat(solution, tuple(values))):
+            if solution in seen or (not self.is_trusted and self.origins.is_repeat(solution, tuple(values))):
                 cause = "it comes twice, from two assignments of the decision variables"
                 raise WrongSolution(self.puzzle.format_solution(solution), cause)
             seen.add(solution)

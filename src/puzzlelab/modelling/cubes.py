@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import count
 
-from puzzlelab.families.cubes.rules import Cubes
+from puzzlelab.families.cubes import Cubes
 
 __all__ = ["Cubes", "pairs_within", "stage_range"]
 

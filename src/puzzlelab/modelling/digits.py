@@ -1,6 +1,6 @@
 """What a digits model imports."""
 
-from puzzlelab.families.digits.rules import Digits
+from puzzlelab.families.digits import Digits
 
 __all__ = ["Digits", "places_needed"]
 

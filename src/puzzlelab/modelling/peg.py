@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from puzzlelab.core.errors import Unsupported
+from puzzlelab.errors import Unsupported
 from puzzlelab.families.peg.notation import Game
 from puzzlelab.families.peg.rules import Peg
 

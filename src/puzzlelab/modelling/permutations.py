@@ -1,5 +1,5 @@
 """What a permutations model imports."""
 
-from puzzlelab.families.permutations.rules import Order, Permutations
+from puzzlelab.families.permutations import Order, Permutations
 
 __all__ = ["Order", "Permutations"]

@@ -10,7 +10,7 @@ import pytest
 from helpers import cli
 
 from puzzlelab import Cover, PuzzleError, count
-from puzzlelab.jobs.load import open_input
+from puzzlelab.verbs.loading import open_input
 
 ROWS = [[1, 0, 0], [0, 1, 1], [1, 1, 0], [0, 0, 1], [0, 1, 0]]
 PUZZLE = Cover("1 2 3", options="1; 2 3; 1 2; 3; 2")

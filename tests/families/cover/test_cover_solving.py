@@ -9,14 +9,15 @@ from hypothesis import strategies as st
 
 import puzzlelab
 from puzzlelab import BrokenRule, Cover
-from puzzlelab.core.compiled.cover import cells
-from puzzlelab.core.compiled.cover.search import WHOLE
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.result import Question
-from puzzlelab.families.cover.family import FAMILY
-from puzzlelab.families.cover.search.bits import Bits
-from puzzlelab.families.cover.search.cells import Cells
+from puzzlelab.families import family_named
+from puzzlelab.families.cover.search.compiled import Bits, Cells
 from puzzlelab.families.cover.search.plain import Plain
+from puzzlelab.kernels.cover import cells
+from puzzlelab.kernels.cover.search import WHOLE
+
+FAMILY = family_named("cover")
 
 seeds = st.integers(0, 10**9)
 kernels = pytest.mark.parametrize("search", [Bits, Cells])
@@ -58,10 +59,10 @@ def is_legal(puzzle, chosen):
 
 
 def counted(search, puzzle, parts):
-    method = search(puzzle, Meter())
+    method = search(puzzle, Monitor())
     for part in parts:
         method.count(None, part)
-    return method.meter.found
+    return method.monitor.found
 
 
 @pytest.mark.parametrize(("name", "count"), [("eight-queens", 92), ("langford-8", 150)])
@@ -71,7 +72,7 @@ def test_published_answers(name, count):
 
 
 def test_the_first_cases_are_edge_cases_on_which_every_method_agrees():
-    for puzzle in islice(FAMILY.cases.for_cross_check(Random(0), {}), 15):
+    for puzzle in islice(FAMILY.cross_check_cases(Random(0), {}), 15):
         assert_every_method_agrees(puzzle)
 
 
@@ -85,13 +86,15 @@ def test_the_plain_search_finds_the_subsets_that_the_checker_accepts(seed):
     puzzle = random_case("cover", seed, among=80)
     puzzle = puzzle.with_keys(options=puzzle.options[:10])
     subsets = (c for size in range(11) for c in combinations(range(len(puzzle.options)), size))
-    assert sorted(Plain(puzzle, Meter()).solutions(None)) == sorted(c for c in subsets if is_legal(puzzle, c))
+    assert sorted(Plain(puzzle, Monitor()).solutions(None)) == sorted(
+        c for c in subsets if is_legal(puzzle, c)
+    )
 
 
 @settings(max_examples=8)
 @given(seeds)
 def test_bitsets_walk_the_plain_tree_however_they_are_packed(seed):
-    plain, bits = (search(wide_puzzle(seed), Meter()) for search in (Plain, Bits))
+    plain, bits = (search(wide_puzzle(seed), Monitor()) for search in (Plain, Bits))
     assert list(islice(bits.solutions(None), 300)) == list(islice(plain.solutions(None), 300))
 
 
@@ -106,17 +109,17 @@ def test_parts_add_up_wherever_the_tree_is_cut(seed, cut, hands):
 
 @kernels
 def test_a_long_count_splits_the_same_way_each_time(search):
-    method = search(queens(12), Meter())
+    method = search(queens(12), Monitor())
     parts = method.parts(None)
     assert len(parts) > 1
     assert method.parts(None) == parts
     assert counted(search, method.puzzle, parts) == 14_200
-    assert search(queens(6), Meter()).parts(None) == [None]
+    assert search(queens(6), Monitor()).parts(None) == [None]
 
 
 @kernels
 def test_listing_carries_on_across_full_buffers(search):
-    found = list(search(Cover("3:5|A", options=["A"] * 20), Meter()).solutions(None))
+    found = list(search(Cover("3:5|A", options=["A"] * 20), Monitor()).solutions(None))
     assert len(found) == len(set(found)) == comb(20, 3) + comb(20, 4) + comb(20, 5)
 
 
@@ -140,16 +143,16 @@ def test_the_tournament_walks_the_tree_that_scans_walk(seed, monkeypatch):
     for most in (100, 0, 1, 3):
         monkeypatch.setattr(cells, "most_scanned", lambda *_, most=most: most)
         parts = [counted(Cells, puzzle, [(7, hand, 3)]) for hand in range(3)]
-        walks.append((parts, list(islice(Cells(puzzle, Meter()).solutions(None), 300))))
+        walks.append((parts, list(islice(Cells(puzzle, Monitor()).solutions(None), 300))))
     assert walks == [walks[0]] * 4
 
 
 def test_forced_choices_take_linear_work():
     def work(size):
         chain = [[n, n + 1] for n in range(size - 1)]
-        walk = Cells(Cover(options=chain), Meter())._search.start(WHOLE)
-        walk.count_into(meter := Meter())
-        assert meter.found == 1
+        walk = Cells(Cover(options=chain), Monitor())._search.start(WHOLE)
+        walk.count_into(monitor := Monitor())
+        assert monitor.found == 1
         return walk.status["work"]
 
     assert work(40_000) < 11 * work(4_000)
@@ -160,21 +163,18 @@ def test_a_hundred_thousand_options():
 
 
 def test_sparse_sets_take_the_puzzles_with_many_items():
-    assert FAMILY.defaults.strategy(queens(13), Question()) == "bits"
-    assert FAMILY.defaults.strategy(dominoes(60, 60), Question()) == "cells"
+    assert FAMILY.default_strategy(queens(13), Question()) == "bits"
+    assert FAMILY.default_strategy(dominoes(60, 60), Question()) == "cells"
 
 
 @given(seeds)
 def test_simpler_puzzles_are_smaller(seed):
     puzzle = random_case("cover", seed, among=80)
-    assert all(
-        len(FAMILY.tools.to_dlx(other)) < len(FAMILY.tools.to_dlx(puzzle))
-        for other in FAMILY.cases.simpler(puzzle)
-    )
+    assert all(len(FAMILY.to_dlx(other)) < len(FAMILY.to_dlx(puzzle)) for other in FAMILY.simpler(puzzle))
 
 
 def test_cases_keep_the_given_items():
     keys = {"items": "A 2:3|B", "secondary": "X"}
-    cases = list(islice(FAMILY.cases.for_solvers(Random(0), keys, few_solutions=True), 10))
+    cases = list(islice(FAMILY.cases(Random(0), keys, few_solutions=True), 10))
     assert all(sorted(case.items) == ["2:3|B", "A"] for case in cases)
     assert any("X:" in option for case in cases for option in case.options)

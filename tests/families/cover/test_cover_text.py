@@ -10,9 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from puzzlelab import BrokenRule, Cover, PuzzleError
-from puzzlelab.core.source import Source
-from puzzlelab.families.cover import dlx
-from puzzlelab.families.cover.family import FAMILY
+from puzzlelab.families import family_named
+from puzzlelab.families.cover import files as dlx
+from puzzlelab.io.source import Source
+
+FAMILY = family_named("cover")
 
 TEXT = """\
 | A rota: two shifts, and one or two people on call
@@ -39,7 +41,7 @@ def source(content):
 
 
 def read(content):
-    (entry,) = FAMILY.files.read(source(content), {})
+    (entry,) = FAMILY.read(source(content), {})
     return entry.puzzle
 
 
@@ -62,7 +64,7 @@ def spaced(rows, gap=" "):
     ],
 )
 def test_a_file_is_the_same_however_it_was_saved(content):
-    assert FAMILY.files.recognises(source(content))
+    assert FAMILY.recognises(source(content))
     assert read(content) == ROTA
 
 
@@ -103,10 +105,10 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
 @settings(max_examples=300)
 @given(st.binary(max_size=60) | st.text("AB X|:/012\n\n\t", max_size=40).map(lambda text: f"A B{text}"))
 def test_any_input_ends_in_a_puzzle_or_a_clear_error(content):
-    assert FAMILY.files.recognises(source(content)) in (True, False)
+    assert FAMILY.recognises(source(content)) in (True, False)
     with suppress(PuzzleError):
         puzzle = read(content)
-        assert read(FAMILY.tools.to_dlx(puzzle)) == puzzle
+        assert read(FAMILY.to_dlx(puzzle)) == puzzle
 
 
 values = st.recursive(
@@ -130,7 +132,7 @@ def test_a_puzzle_survives_text_json_and_pickling(seed):
     puzzle = random_case("cover", seed, among=80)
     keys = json.loads(puzzle.to_line())
     assert keys.pop("family") == "cover"
-    for copy in read(FAMILY.tools.to_dlx(puzzle)), Cover(**keys), pickle.loads(pickle.dumps(puzzle)):
+    for copy in read(FAMILY.to_dlx(puzzle)), Cover(**keys), pickle.loads(pickle.dumps(puzzle)):
         assert (copy, copy.obstacle()) == (puzzle, puzzle.obstacle())
 
 
@@ -168,7 +170,7 @@ def test_bad_keys_are_named(keys, message):
     ids=["letters", "numbers", "bounds", "with a mistake", "a long first line"],
 )
 def test_dlx_text_is_recognised(text):
-    assert FAMILY.files.recognises(source(text))
+    assert FAMILY.recognises(source(text))
 
 
 @pytest.mark.parametrize(
@@ -197,7 +199,7 @@ def test_dlx_text_is_recognised(text):
     ],
 )
 def test_no_sudoku_is_taken_for_dlx_text(text):
-    assert not FAMILY.files.recognises(source(text))
+    assert not FAMILY.recognises(source(text))
 
 
 @pytest.mark.parametrize(
@@ -228,8 +230,8 @@ def test_an_item_with_too_few_options_is_the_reason():
 
 
 def test_drawings_show_the_chosen_options():
-    assert FAMILY.drawing.text(ROTA, (0, 1)).plain == "1: early van:red call\n2: late van:red key"
-    words = list(ElementTree.fromstring(FAMILY.drawing.picture(ROTA, (0, 1)).to_svg()).itertext())
+    assert FAMILY.draw(ROTA, (0, 1)).plain == "1: early van:red call\n2: late van:red key"
+    words = list(ElementTree.fromstring(FAMILY.picture(ROTA, (0, 1)).to_svg()).itertext())
     assert words.count("red") == 2
     assert "blue" not in words
 

@@ -6,8 +6,8 @@ from helpers import assert_every_method_agrees, cli
 
 import puzzlelab
 from puzzlelab import BrokenRule, Cubes, PuzzleError
-from puzzlelab.families.cubes.rules import pairs_of
-from puzzlelab.families.cubes.search import loops, windows
+from puzzlelab.families import cubes
+from puzzlelab.families.cubes import pairs_of
 
 FOUR_CUBES = "4118877=162^3-51^3=165^3-72^3=178^3-115^3=678^3-675^3"
 
@@ -77,8 +77,8 @@ def test_other_lines_are_skipped_and_wrong_working_is_caught():
 
 @pytest.mark.parametrize("strategy", ["loops", "tally", "windows"])
 def test_the_end_of_64_bits_is_a_refusal(strategy, monkeypatch):
-    monkeypatch.setattr(loops, "_LARGEST_A", 1)
-    monkeypatch.setattr(windows, "_LARGEST_X", 10**6)
+    monkeypatch.setattr(cubes, "_LARGEST_A", 1)
+    monkeypatch.setattr(cubes, "_LARGEST_WINDOW_END", 10**6)
     with pytest.raises(PuzzleError, match="64-bit"):
         puzzlelab.count(Cubes(), strategy=strategy)
 

@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 
 import puzzlelab
 from puzzlelab import BrokenRule, Digits, PuzzleError
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.digits.family import FAMILY
-from puzzlelab.families.digits.rules import times_written
-from puzzlelab.families.digits.search.compiled import Scan, Skip
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families import family_named
+from puzzlelab.families.digits import Scan, Skip, times_written
+
+FAMILY = family_named("digits")
 
 SMALL = [Digits(digit=digit, base=base) for base in range(2, 7) for digit in range(1, base)]
 
@@ -77,15 +78,15 @@ def test_a_method_that_would_overflow_refuses(options):
 @given(cut=st.integers(1, 3 * 6**6 - 2))
 def test_a_count_can_be_cut_anywhere(search, cut):
     puzzle = Digits(digit=3, base=6)
-    method = search(puzzle, Meter())
+    method = search(puzzle, Monitor())
     for span in (cut, 3 * 6**6 - 1), (1, cut):
         method.count(None, span)
-    assert method.meter.found == len(solutions(puzzle))
+    assert method.monitor.found == len(solutions(puzzle))
 
 
 def test_a_long_scan_splits_into_parts():
     puzzle = Digits(base=8)
-    assert len(Scan(puzzle, Meter()).parts(None)) > 1
+    assert len(Scan(puzzle, Monitor()).parts(None)) > 1
     assert puzzlelab.count(puzzle, strategy="scan").count == 45
 
 
@@ -112,13 +113,11 @@ def test_bad_keys_are_named(keys):
 
 def test_cases_keep_the_given_keys():
     assert {
-        case.digit
-        for case in islice(FAMILY.cases.for_solvers(Random(1), {"digit": "3"}, few_solutions=True), 9)
+        case.digit for case in islice(FAMILY.cases(Random(1), {"digit": "3"}, few_solutions=True), 9)
     } == {3}
-    assert {
-        case.base
-        for case in islice(FAMILY.cases.for_solvers(Random(1), {"base": "4"}, few_solutions=True), 9)
-    } == {4}
+    assert {case.base for case in islice(FAMILY.cases(Random(1), {"base": "4"}, few_solutions=True), 9)} == {
+        4
+    }
 
 
 def test_a_solver_is_told_the_defaults():

@@ -1,5 +1,6 @@
 import ast
 from itertools import islice
+from pathlib import Path
 from random import Random
 from xml.etree import ElementTree
 
@@ -10,9 +11,11 @@ import puzzlelab
 import puzzlelab.modelling
 from puzzlelab import BrokenRule, PuzzleError
 from puzzlelab.catalogue import catalogue
-from puzzlelab.families import GALLERY, family_named
-from puzzlelab.jobs.load import open_input
+from puzzlelab.families import family_named
+from puzzlelab.verbs.loading import open_input
 
+NAMES = ("alphametic", "knights-tour", "lights-out", "magic-square", "nonogram", "queens", "sliding")
+GALLERY = {name: Path(family_named(name).code.path) for name in NAMES}
 ENTRIES = {name: open_input(name, {}).only("test") for name in catalogue()}
 PUBLISHED = {entry.puzzle.family: entry for entry in ENTRIES.values() if entry.puzzle.family in GALLERY}
 
@@ -35,7 +38,7 @@ def test_only_public_names_are_imported(name):
 
 @pytest.mark.parametrize("name", GALLERY)
 def test_the_published_answer_and_its_pictures(name):
-    entry, drawing = PUBLISHED[name], family_named(name).drawing
+    entry, drawing = PUBLISHED[name], family_named(name)
     engine = "cpsat" if name == "knights-tour" else "backtrack"
     result = puzzlelab.count(
         entry.puzzle, up_to_symmetry="distinct" in entry.published, engine=engine, jobs=1
@@ -45,14 +48,14 @@ def test_the_published_answer_and_its_pictures(name):
     }
     assert known and {field: getattr(result, field) for field in known} == known
     solution = entry.puzzle.parse_solution(puzzlelab.solve(entry.puzzle).solutions[0])
-    assert drawing.text(entry.puzzle, solution).plain.count("\n") >= 2
-    for picture in drawing.picture(entry.puzzle, solution), drawing.unsolved(entry.puzzle):
+    assert drawing.draw(entry.puzzle, solution).plain.count("\n") >= 2
+    for picture in drawing.picture(entry.puzzle, solution), drawing.picture_unsolved(entry.puzzle):
         assert len(ElementTree.fromstring(picture.to_svg()).findall(".//{*}rect")) > 9
 
 
 @pytest.mark.parametrize("name", GALLERY)
 def test_every_method_agrees(name):
-    for case in islice(family_named(name).cases.for_cross_check(Random(1), {}), 12):
+    for case in islice(family_named(name).cross_check_cases(Random(1), {}), 12):
         assert_every_method_agrees(case)
 
 

@@ -53,11 +53,21 @@ def test_a_cell_travels_to_workers(cell):
     assert "agree" in shown and shown.count("<td>52</td>") == 2
 
 
-def test_two_families_keep_their_own_functions(cell):
-    cell("puzzlelab.count(Langford(n=3))")
+def test_a_function_is_seen_as_it_is_now(cell):
+    cell("kept, search = search, lambda puzzle: []")
+    assert cell("puzzlelab.count(Langford(n=7), engine='backtrack').count")["text/plain"] == "0"
+    cell("search = kept")
+
+
+def test_a_crash_leaves_the_notebook_alive(cell):
+    cell("def search_bad(puzzle): __import__('os').abort()")
+    cell("try: puzzlelab.count(Langford(n=3), strategy='bad')\nexcept puzzlelab.Crash as e: said = str(e)")
+    assert "signal 6" in cell("del search_bad; said")["text/plain"]
+
+
+def test_two_families_must_say_whose_functions_are_whose(cell):
     cell(BITS)
-    assert (
-        cell("puzzlelab.count(Bits(n=5)).count, puzzlelab.count(Langford(n=7)).count")["text/plain"]
-        == "(32, 52)"
-    )
-    assert "no model" in cell("puzzlelab.check(Bits(n=2))")["text/html"]
+    cell("try: puzzlelab.count(Bits(n=5))\nexcept puzzlelab.PuzzleError as error: said = str(error)")
+    assert "search may belong to Bits or Langford" in cell("said")["text/plain"]
+    cell("del cpsat\n" + BITS.replace("search(puzzle)", "search(puzzle: Bits)"))
+    assert cell("puzzlelab.count(Bits(n=5)).count")["text/plain"] == "32"

@@ -6,7 +6,7 @@ import pytest
 from helpers import cli
 
 import puzzlelab
-from puzzlelab.core.errors import PuzzleError
+from puzzlelab.errors import PuzzleError
 
 pytestmark = pytest.mark.filterwarnings("ignore:these are assemblies")
 

@@ -8,8 +8,10 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import Pack, Puzzle
-from puzzlelab.core.errors import PuzzleError, Unsupported
-from puzzlelab.families.pack.family import FAMILY
+from puzzlelab.errors import PuzzleError, Unsupported
+from puzzlelab.families import family_named
+
+FAMILY = family_named("pack")
 
 
 def test_the_240_somas():
@@ -31,7 +33,7 @@ def test_rotations_alone(jobs):
 
 
 def test_every_search_counts_the_classes_that_are_listed():
-    for puzzle in islice(FAMILY.cases.for_cross_check(Random(6), {}), 40):
+    for puzzle in islice(FAMILY.cross_check_cases(Random(6), {}), 40):
         for option in ("up_to_symmetry", "up_to_rotation"):
             listed = puzzlelab.solve(puzzle, all=True, strategy="plain", **{option: True})
             for strategy in ("plain", "bitboard", "frontier", "fewest"):

@@ -13,9 +13,9 @@ from helpers import assert_every_method_agrees
 import puzzlelab
 from puzzlelab import Pack
 from puzzlelab.catalogue import catalogue
-from puzzlelab.core.errors import PuzzleError, Unsupported
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.pack.family import FAMILY
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.errors import PuzzleError, Unsupported
+from puzzlelab.families import family_named
 from puzzlelab.families.pack.lattices import BALL, HEX, LATTICES, SQUARE, TRIANGLE
 from puzzlelab.families.pack.search.budget import Budget
 from puzzlelab.families.pack.search.fewest_bitsets import BitsetWalk
@@ -23,6 +23,8 @@ from puzzlelab.families.pack.search.fewest_counts import CountingWalk
 from puzzlelab.families.pack.search.layout import Layout
 from puzzlelab.families.pack.search.stepping import NO_CEILING
 from puzzlelab.families.pack.shapes import motions, orientations
+
+FAMILY = family_named("pack")
 
 
 @pytest.mark.parametrize(("lattice", "order"), [(SQUARE, 48), (HEX, 12), (TRIANGLE, 12), (BALL, 48)], ids=str)
@@ -162,7 +164,7 @@ def test_obstacles_say_why(keys, words):
 
 @pytest.mark.parametrize("lattice", ["hex", "triangle", "ball"])
 def test_every_method_on_random_puzzles(lattice):
-    for puzzle in islice(FAMILY.cases.for_cross_check(Random(3), {"lattice": lattice}), 5):
+    for puzzle in islice(FAMILY.cross_check_cases(Random(3), {"lattice": lattice}), 5):
         assert_every_method_agrees(puzzle)
 
 
@@ -176,16 +178,16 @@ def test_a_triangle_does_not_slide_onto_one_that_points_the_other_way():
 
 def test_both_kernels_of_fewest_walk_the_same_tree():
     puzzles = [
-        *islice(FAMILY.cases.for_cross_check(Random(4), {}), 40),
+        *islice(FAMILY.cross_check_cases(Random(4), {}), 40),
         Pack(board="4x10", pieces="F,I,L,N,P,T,U,Y"),
     ]
     for puzzle in puzzles:
         if budget := Budget.of(puzzle, None):
             layout, walked = Layout(puzzle), []
-            order = FAMILY.strategies["fewest"].load()(puzzle, Meter())._order(budget, 1)
+            order = FAMILY.strategies["fewest"].load()(puzzle, Monitor())._order(budget, 1)
             for kernel in (BitsetWalk, CountingWalk):
                 walk = kernel(layout, budget, order, (), NO_CEILING)
-                walked.append((list(walk.listed(Meter())), walk.nodes))
+                walked.append((list(walk.listed(Monitor())), walk.nodes))
             assert walked[0] == walked[1], puzzle.to_line()
 
 

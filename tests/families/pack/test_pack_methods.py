@@ -11,13 +11,15 @@ from hypothesis import strategies as st
 
 import puzzlelab
 from puzzlelab import Pack
-from puzzlelab.core.errors import Unsupported
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.pack.family import FAMILY
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.errors import Unsupported
+from puzzlelab.families import family_named
 from puzzlelab.families.pack.search.bitboard import Bitboard
 from puzzlelab.families.pack.search.budget import Budget
 from puzzlelab.families.pack.search.fewest import Fewest
 from puzzlelab.families.pack.search.sweep import GapBudget
+
+FAMILY = family_named("pack")
 
 SCOTT = "########/########/########/###..###/###..###/########/########/########"
 F_PENTOMINO = Pack(board="8x8", pieces="F:11", gaps=True)
@@ -145,12 +147,12 @@ def test_one_packing_of_a_large_board(board, pieces):
     ],
 )
 def test_parts_add_up_in_any_order(search, puzzle, count):
-    parts = search(puzzle, Meter()).parts(None)
+    parts = search(puzzle, Monitor()).parts(None)
     assert len(parts) > 100
-    worker = search(puzzle, Meter())
+    worker = search(puzzle, Monitor())
     for part in reversed(parts):
         worker.count(None, part)
-    assert worker.meter.found == count
+    assert worker.monitor.found == count
 
 
 @pytest.mark.parametrize(
@@ -166,7 +168,7 @@ def test_packings_made_from_blocks_are_not_listed_again(keys):
             return walk
 
     puzzle = Pack(**keys)
-    listed, usual = (list(search(puzzle, Meter()).solutions(None)) for search in (Unlucky, GapBudget))
+    listed, usual = (list(search(puzzle, Monitor()).solutions(None)) for search in (Unlucky, GapBudget))
     assert listed != usual
     assert sorted(listed) == sorted(usual)
 
@@ -188,10 +190,10 @@ def test_conways_cube_is_counted_in_little_memory():
 
 
 def test_a_bare_path_is_still_a_part_of_a_symmetric_puzzle():
-    worker = Fewest(Pack(board="6x6", pieces="tetrominoes:any"), Meter())
+    worker = Fewest(Pack(board="6x6", pieces="tetrominoes:any"), Monitor())
     for path in worker.split(Budget.of(worker.puzzle, None), 10):
         worker.count(None, path)
-    assert worker.meter.found == 178939
+    assert worker.monitor.found == 178939
 
 
 def test_bitboards_refuse_a_piece_that_outreaches_the_window():
@@ -205,7 +207,7 @@ def test_a_frontier_that_outgrows_the_memory_gives_no_count():
 
 
 def test_cases_are_varied_and_shrink():
-    cases = list(islice(FAMILY.cases.for_cross_check(Random(1), {}), 60))
+    cases = list(islice(FAMILY.cross_check_cases(Random(1), {}), 60))
     kinds = Counter((case.is_flat, case.most) for case in cases)
     assert len(kinds) == 4
 
@@ -216,11 +218,11 @@ def test_cases_are_varied_and_shrink():
     for case in cases[::6]:
         assert all(
             size(smaller)[::2] < size(case)[::2] or size(smaller) < size(case)
-            for smaller in FAMILY.cases.simpler(case)
+            for smaller in FAMILY.simpler(case)
         )
 
 
 @pytest.mark.parametrize("keys", [{"board": "3x4"}, {"pieces": "L4,T4,I2"}, {"gaps": True, "flips": False}])
 def test_cases_keep_the_keys_they_are_given(keys):
-    for case in islice(FAMILY.cases.for_solvers(Random(2), keys, few_solutions=True), 15):
+    for case in islice(FAMILY.cases(Random(2), keys, few_solutions=True), 15):
         assert {key: getattr(case, key) for key in keys} == keys

@@ -9,15 +9,17 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import Pack
-from puzzlelab.core.errors import Unsupported
-from puzzlelab.families.pack.family import FAMILY
+from puzzlelab.errors import Unsupported
+from puzzlelab.families import family_named
+
+FAMILY = family_named("pack")
 
 TWO_V = Pack(board="####/###.", pieces="V3:2", gaps=True)
 PACKING = ((0, 1, 4), (2, 5, 6))
 
 
 def test_outlines_tell_copies_apart_without_colour():
-    assert FAMILY.drawing.text(TWO_V, PACKING).plain.splitlines() == [
+    assert FAMILY.draw(TWO_V, PACKING).plain.splitlines() == [
         "┌───────┬───┬───┐",
         "│ V3  V3│ V3│ · │",
         "│   ┌───┘   ├───┘",
@@ -27,7 +29,7 @@ def test_outlines_tell_copies_apart_without_colour():
 
 
 def test_a_table_numbers_the_copies():
-    assert FAMILY.drawing.table(TWO_V, PACKING) == [
+    assert FAMILY.table(TWO_V, PACKING) == [
         ["V3.1", "V3.1", "V3.2", "."],
         ["V3.1", "V3.2", "V3.2", ""],
     ]
@@ -35,7 +37,7 @@ def test_a_table_numbers_the_copies():
 
 def test_a_solid_is_drawn_layer_by_layer_with_a_colour_for_each_piece():
     puzzle = Pack(board="2x2x2", pieces="P4:2")
-    svg = ElementTree.fromstring(FAMILY.drawing.picture(puzzle, ((0, 1, 2, 4), (3, 5, 6, 7))).to_svg())
+    svg = ElementTree.fromstring(FAMILY.picture(puzzle, ((0, 1, 2, 4), (3, 5, 6, 7))).to_svg())
     assert {"layer 1", "layer 2", "P4.1", "P4.2"} <= {element.text for element in svg.iter()}
     assert len({path.get("fill") for path in svg.findall(".//{*}path")} - {"none"}) == 2
 
@@ -53,13 +55,13 @@ def test_a_solid_is_drawn_layer_by_layer_with_a_colour_for_each_piece():
 )
 def test_dlx_text_has_the_same_count(keys, tmp_path):
     puzzle, path = Pack(**keys), tmp_path / "packing.dlx"
-    path.write_text(FAMILY.tools.to_dlx(puzzle))
+    path.write_text(FAMILY.to_dlx(puzzle))
     assert puzzlelab.count(path, strategy="plain").count == puzzlelab.count(puzzle).count > 0
 
 
 def test_dlx_text_counts_its_gaps_where_it_has_bounds_anyway():
     def items(pieces):
-        return FAMILY.tools.to_dlx(Pack(board="8x8", pieces=pieces, gaps=True)).splitlines()[1]
+        return FAMILY.to_dlx(Pack(board="8x8", pieces=pieces, gaps=True)).splitlines()[1]
 
     assert items("F:11").startswith("11|F 9|gap c0 ")
     assert items("F,L").startswith("F L | c0 ")
@@ -67,7 +69,7 @@ def test_dlx_text_counts_its_gaps_where_it_has_bounds_anyway():
 
 def test_dlx_text_cannot_hold_a_goal():
     with pytest.raises(Unsupported, match="most pieces"):
-        FAMILY.tools.to_dlx(TWO_V.with_keys(most=True))
+        FAMILY.to_dlx(TWO_V.with_keys(most=True))
 
 
 def test_solve_draws_a_packing():
@@ -110,7 +112,7 @@ def test_an_unknown_piece_is_bad_input():
     ],
 )
 def test_other_lattices_in_a_terminal(keys, packing, lines):
-    assert [line.rstrip() for line in FAMILY.drawing.text(Pack(**keys), packing).plain.splitlines()] == lines
+    assert [line.rstrip() for line in FAMILY.draw(Pack(**keys), packing).plain.splitlines()] == lines
 
 
 def texts_in(picture):
@@ -120,22 +122,20 @@ def texts_in(picture):
 def test_a_solid_is_built_from_the_bottom_up():
     puzzle = Pack(board="3x2x2", pieces="Top=##/##,Middle=##/##,Bottom=##/##")
     puzzle = puzzle.with_keys(placed="Top(8,9,10,11)Middle(4,5,6,7)Bottom(0,1,2,3)")
-    captions = texts_in(FAMILY.drawing.picture(puzzle, ((0, 1, 2, 3), (4, 5, 6, 7), (8, 9, 10, 11))))
+    captions = texts_in(FAMILY.picture(puzzle, ((0, 1, 2, 3), (4, 5, 6, 7), (8, 9, 10, 11))))
     assert captions[-4:] == ["1. Bottom (placed)", "2. Middle (placed)", "3. Top (placed)", "finished"]
 
 
 def test_the_unsolved_picture_has_the_placed_pieces_and_those_that_are_left():
     puzzle = Pack(board="#X###/XXX##/#X###", pieces="X,U:2,I2:any")
-    assert texts_in(FAMILY.drawing.unsolved(puzzle)) == ["X", "U ×2", "I2, any"]
+    assert texts_in(FAMILY.picture_unsolved(puzzle)) == ["X", "U ×2", "I2, any"]
 
 
 def test_every_random_puzzle_can_be_drawn():
-    for puzzle in islice(FAMILY.cases.for_cross_check(Random(7), {}), 50):
-        assert ElementTree.fromstring(FAMILY.drawing.unsolved(puzzle).to_svg()).findall(".//{*}path")
-        assert FAMILY.drawing.unsolved_text(puzzle).plain.strip()
+    for puzzle in islice(FAMILY.cross_check_cases(Random(7), {}), 50):
+        assert ElementTree.fromstring(FAMILY.picture_unsolved(puzzle).to_svg()).findall(".//{*}path")
+        assert FAMILY.draw_unsolved(puzzle).plain.strip()
         for packing in map(puzzle.parse_solution, puzzlelab.solve(puzzle, strategy="plain").solutions):
-            assert ElementTree.fromstring(FAMILY.drawing.picture(puzzle, packing).to_svg()).findall(
-                ".//{*}path"
-            )
-            assert FAMILY.drawing.text(puzzle, packing).plain.strip()
-            assert sum(map(bool, chain(*FAMILY.drawing.table(puzzle, packing)))) == len(puzzle.cells)
+            assert ElementTree.fromstring(FAMILY.picture(puzzle, packing).to_svg()).findall(".//{*}path")
+            assert FAMILY.draw(puzzle, packing).plain.strip()
+            assert sum(map(bool, chain(*FAMILY.table(puzzle, packing)))) == len(puzzle.cells)

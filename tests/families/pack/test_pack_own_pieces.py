@@ -10,13 +10,15 @@ from helpers import assert_every_method_agrees, cli
 
 import puzzlelab
 from puzzlelab import Pack
-from puzzlelab.core.errors import BrokenRule, PuzzleError
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.pack.family import FAMILY
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.errors import BrokenRule, PuzzleError
+from puzzlelab.families import family_named
+
+FAMILY = family_named("pack")
 
 
 def hint(**keys):
-    return FAMILY.tools.hint(Pack(**keys), Meter())
+    return FAMILY.hint(Pack(**keys), Monitor())
 
 
 @pytest.mark.parametrize(
@@ -37,7 +39,7 @@ def test_pieces_have_names_and_colours(toml):
         ("Dot", "#ff0000", 1),
     ]
     assert Pack(**puzzle.to_keys()) == puzzle
-    assert 'fill="#008080"' in FAMILY.drawing.picture(puzzle, ((0, 1, 2), (3,), (4, 5, 6))).to_svg()
+    assert 'fill="#008080"' in FAMILY.picture(puzzle, ((0, 1, 2), (3,), (4, 5, 6))).to_svg()
 
 
 def test_pieces_that_lie_alike_are_copies_and_keep_their_names():
@@ -82,7 +84,7 @@ def test_every_method_keeps_placed_pieces_and_fills_required_cells(keys, count, 
     del spelt_out["family"]
     assert puzzlelab.count(Pack(**spelt_out), strategy="plain").count == count
     if not puzzle.most:
-        (path := tmp_path / "packing.dlx").write_text(FAMILY.tools.to_dlx(puzzle))
+        (path := tmp_path / "packing.dlx").write_text(FAMILY.to_dlx(puzzle))
         assert puzzlelab.count(path, strategy="plain").count == count
 
 
@@ -124,7 +126,7 @@ def test_a_bad_piece_is_named(keys, message):
 
 def test_hints_are_the_placements_of_all_solutions():
     puzzles = [
-        *islice(FAMILY.cases.for_cross_check(Random(5), {}), 60),
+        *islice(FAMILY.cross_check_cases(Random(5), {}), 60),
         Pack(board="3x20", pieces="pentominoes"),
     ]
     for puzzle in puzzles:
@@ -133,7 +135,7 @@ def test_hints_are_the_placements_of_all_solutions():
         ).solutions
         expected = {cells for text in texts for cells in puzzle.parse_solution(text)}
         expected -= {placed.cells for placed in puzzle.already_placed}
-        hints = FAMILY.tools.hint(puzzle, Meter()).fields["hints"]
+        hints = FAMILY.hint(puzzle, Monitor()).fields["hints"]
         assert sorted(puzzle.parse_solution(each[each.index("(") :])[0] for each in hints) == sorted(expected)
 
 

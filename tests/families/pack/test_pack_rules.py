@@ -13,7 +13,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from puzzlelab import Pack
-from puzzlelab.core.errors import BrokenRule, PuzzleError
+from puzzlelab.errors import BrokenRule, PuzzleError
 from puzzlelab.families.pack.keys import drawing_of
 from puzzlelab.families.pack.shapes import orientations, shape_of
 

@@ -11,9 +11,11 @@ from hypothesis import strategies as st
 
 import puzzlelab
 from puzzlelab import Peg
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.peg.family import FAMILY
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families import family_named
 from puzzlelab.families.peg.search import deepening, levels, memo, searcher
+
+FAMILY = family_named("peg")
 
 TRIANGLE = {"board": "triangle:5", "empty": 4}
 CENTRAL = Peg("english", empty=16, finish=16)
@@ -159,7 +161,7 @@ def test_a_game_on_the_axis_is_its_own_mirror_image(strategy):
 
 def test_the_parts_of_a_long_count_add_up():
     puzzle = rows_apart(3, 6)
-    assert len(deepening.Linked(puzzle, Meter()).parts(None)) > 100
+    assert len(deepening.Linked(puzzle, Monitor()).parts(None)) > 100
     assert puzzlelab.count(puzzle, strategy="linked").count == math.factorial(15) // 120**3
 
 
@@ -176,7 +178,7 @@ def test_every_method_agrees(seed):
 
 
 def test_pruning_agrees_with_the_plain_search(eager_pruning):
-    for puzzle in islice(FAMILY.cases.for_cross_check(Random(1), {}), 80):
+    for puzzle in islice(FAMILY.cross_check_cases(Random(1), {}), 80):
         if puzzle.left == "fewest":  # it has a search of its own
             continue
         wanted = puzzlelab.solve(puzzle, strategy="plain", limit=100_000)

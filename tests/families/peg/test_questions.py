@@ -9,7 +9,9 @@ from helpers import assert_every_method_agrees, cli
 
 import puzzlelab
 from puzzlelab import BrokenRule, Peg, PuzzleError
-from puzzlelab.families.peg.family import FAMILY
+from puzzlelab.families import family_named
+
+FAMILY = family_named("peg")
 
 
 def games_by_pegs_left(puzzle):
@@ -85,12 +87,12 @@ def test_any_number_of_pegs_left(monkeypatch, most_finishes):
 
 @pytest.mark.parametrize("left", [2, "fewest"])
 def test_every_method_agrees_on_pegs_left(left):
-    for puzzle in islice(FAMILY.cases.for_cross_check(Random(3), {"left": left}), 10, 20):
+    for puzzle in islice(FAMILY.cross_check_cases(Random(3), {"left": left}), 10, 20):
         assert_every_method_agrees(puzzle)
 
 
 def test_each_hint_has_the_games_that_begin_with_it():
-    for puzzle in islice(FAMILY.cases.for_cross_check(Random(2), {}), 70):
+    for puzzle in islice(FAMILY.cross_check_cases(Random(2), {}), 70):
         strategy = "fewest-pegs" if puzzle.left == "fewest" else "plain"
         games = map(puzzle.parse_solution, puzzlelab.solve(puzzle, all=True, strategy=strategy).solutions)
         firsts = [puzzle.jump_text(game[0]) for game in games if game]

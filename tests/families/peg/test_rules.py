@@ -13,14 +13,16 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from puzzlelab import BrokenRule, Peg, PuzzleError
-from puzzlelab.families.peg.family import FAMILY
+from puzzlelab.families import family_named
 from puzzlelab.modelling.peg import jumps
+
+FAMILY = family_named("peg")
 
 TRIANGLE = Peg("triangle:5", empty=4, first="11-4", shortest=True)
 GAME = "(11,4)(9,7)(1,8)(2,9)(6,1)(13,11)(0,3,12)(11,13)(14,5,12)(13,11)(10,12)"
 HOPPERS = "0-1-2,5-6-7,10-11-12,0-5-10,1-6-11,2-7-12,0-3-6,3-6-9,6-9-12,2-4-6,4-6-8,6-8-10,"
 HOPPERS += "1-3-5,1-4-7,5-8-11,7-9-11"
-CASES = list(islice(FAMILY.cases.for_cross_check(Random(0), {}), 60))
+CASES = list(islice(FAMILY.cross_check_cases(Random(0), {}), 60))
 
 
 @pytest.mark.parametrize(
@@ -190,23 +192,21 @@ def test_obstacles_say_why(puzzle, says):
 def test_shrinking_comes_to_an_end():
     for puzzle in CASES[-10:]:
         seen = {puzzle}
-        while puzzle := next(FAMILY.cases.simpler(puzzle), None):
+        while puzzle := next(FAMILY.simpler(puzzle), None):
             assert puzzle not in seen
             seen.add(puzzle)
 
 
 def test_cases_keep_the_keys_that_are_given():
-    cases = islice(
-        FAMILY.cases.for_solvers(Random(0), {"board": "hoppers", "shortest": "true"}, few_solutions=True), 20
-    )
+    cases = islice(FAMILY.cases(Random(0), {"board": "hoppers", "shortest": "true"}, few_solutions=True), 20)
     assert {(case.board, case.shortest) for case in cases} == {("hoppers", True)}
 
 
 def test_a_picture_has_a_board_for_each_move_and_the_end():
-    svg = ElementTree.fromstring(FAMILY.drawing.picture(TRIANGLE, TRIANGLE.parse_solution(GAME)).to_svg())
+    svg = ElementTree.fromstring(FAMILY.picture(TRIANGLE, TRIANGLE.parse_solution(GAME)).to_svg())
     assert len(svg.findall(".//{*}circle")) == 12 * 15
     assert "7. 0-3-12" in [text.text for text in svg.findall(".//{*}text")]
 
 
 def test_an_unfinished_game_is_drawn_by_its_last_move():
-    assert FAMILY.drawing.text(Peg("##o#o#"), ((0, 2),)).plain.splitlines()[1].split() == list("@x.#.#..##.#")
+    assert FAMILY.draw(Peg("##o#o#"), ((0, 2),)).plain.splitlines()[1].split() == list("@x.#.#..##.#")

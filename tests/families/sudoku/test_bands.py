@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 import puzzlelab
 from puzzlelab import Sudoku
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.sudoku.block import ClassicBlock
-from puzzlelab.families.sudoku.block.checker import first_illegal
+from puzzlelab.families.sudoku.block_kernels import first_illegal
 
 INKALA = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."
 SOLVED = "812753649943682175675491283154237896369845721287169534521974368438526917796318452"
@@ -43,7 +43,7 @@ def thinned(random):
 
 def answers_for(grids):
     rows = "".join(f"{grid}\n" for grid in grids).encode()
-    return ClassicBlock("grids", range(len(grids)), rows).answer(2, Meter())
+    return ClassicBlock("grids", range(len(grids)), rows).answer(2, Monitor())
 
 
 @given(st.integers(0, 2**32))

@@ -7,14 +7,17 @@ from hypothesis import strategies as st
 
 import puzzlelab
 from puzzlelab import Sudoku
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.sudoku.explaining.techniques import model
-from puzzlelab.families.sudoku.family import FAMILY
+from puzzlelab.core.family import Style
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families import family_named
+from puzzlelab.families.sudoku.explaining.techniques import variants as model
 from puzzlelab.families.sudoku.notation import cell_name, cell_names, symbol
+
+FAMILY = family_named("sudoku")
 
 
 def explained(puzzle):
-    return FAMILY.tools.explain(puzzle, Meter()).fields
+    return FAMILY.explain(puzzle, Monitor()).fields
 
 
 def clue_texts(grid, size):
@@ -81,7 +84,7 @@ def test_a_deep_conflict_has_nothing_to_spare(keys):
 def test_generated_puzzles_need_no_guess():
     random, used = Random(3), set()
     (inkala,) = puzzlelab.load("sudoku-inkala")
-    for puzzle in [inkala, *(FAMILY.tools.generate(random, {}, Meter()) for _ in range(40))]:
+    for puzzle in [inkala, *(FAMILY.generate(random, {}, Monitor(), Style()) for _ in range(40))]:
         fields = explained(puzzle)
         assert_steps_lead_to(fields["solutions"][0], puzzle, fields["steps"])
         techniques = [step["technique"] for step in fields["steps"]]
@@ -103,7 +106,7 @@ def test_it_says_where_a_guess_is_first_needed(monkeypatch):
     monkeypatch.setattr(model, "_EFFORTS", ())
     monkeypatch.setattr(model, "_LAST_RESORT_CONFLICTS", 1)
     (inkala,) = puzzlelab.load("sudoku-inkala")
-    explanation = FAMILY.tools.explain(inkala, Meter())
+    explanation = FAMILY.explain(inkala, Monitor())
     first = explanation.fields["first_guess"]
     assert [step["technique"] for step in explanation.fields["steps"]].index("guess") == first - 1
     assert f"A guess is first needed at step {first}, with 60 cells blank" in str(explanation)

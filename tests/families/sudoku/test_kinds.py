@@ -14,12 +14,14 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import Sudoku
-from puzzlelab.core.errors import BrokenRule, PuzzleError, Unsupported
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.sudoku.family import FAMILY
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported
+from puzzlelab.families import family_named
 from puzzlelab.families.sudoku.kinds import KINDS
 from puzzlelab.families.sudoku.notation import cell_names
 from puzzlelab.families.sudoku.search.deduce import Deduce
+
+FAMILY = family_named("sudoku")
 
 METHODS = [
     {"strategy": "plain"},
@@ -161,7 +163,7 @@ def rules_kept_by(grid, frame, random, number):
 @pytest.mark.parametrize("size", [10, 16])
 def test_search_and_model_agree_on_large_grids(size):
     random, frame = Random(size), Sudoku(size=size)
-    grid = next(Deduce(frame, Meter()).solutions(None))
+    grid = next(Deduce(frame, Monitor()).solutions(None))
     row, column = grid[:size], grid[::size]
     low, high = sorted((row.index(1), row.index(size)))
     outside = [f"sandwich {sum(row[low + 1 : high])} r1", f"x-sum {sum(column[: column[0]])} c1"]
@@ -233,9 +235,9 @@ def test_symmetries_relabelling_and_text_respect_the_rule(kind):
         puzzle = frame.with_keys(rules=random_rule(random, kind, frame))
         kept = {grid for grid in grids if keeps(puzzle, grid)}
         assert all(set(map(move, kept)) == kept for move in puzzle.symmetries()), puzzle.to_line()
-        counter = Deduce(puzzle, Meter())
+        counter = Deduce(puzzle, Monitor())
         counter.count(None, None)
-        assert counter.meter.found == len(kept), puzzle.to_line()
+        assert counter.monitor.found == len(kept), puzzle.to_line()
         assert pickle.loads(pickle.dumps(puzzle)) == puzzle == Sudoku(**puzzle.to_keys())
 
 
@@ -310,16 +312,16 @@ def test_a_search_that_lacks_a_kind_refuses_it(strategy):
 
 def test_dlx_text_states_what_it_can_and_refuses_the_rest(tmp_path):
     puzzle = Sudoku(size=4, rules="falling-diagonal; extra-region r1c2 r2c3")
-    (path := tmp_path / "sudoku.dlx").write_text(FAMILY.tools.to_dlx(puzzle))
+    (path := tmp_path / "sudoku.dlx").write_text(FAMILY.to_dlx(puzzle))
     assert puzzlelab.count(path, engine="sat").count == len(solutions(puzzle, strategy="plain")) > 0
     with pytest.raises(Unsupported, match="cannot state thermo"):
-        FAMILY.tools.to_dlx(puzzle.with_keys(rules="thermo r1c1 r1c2"))
+        FAMILY.to_dlx(puzzle.with_keys(rules="thermo r1c1 r1c2"))
 
 
 def test_restarts_lose_and_repeat_no_solution(monkeypatch):
     monkeypatch.setattr("puzzlelab.families.sudoku.search.deduce._RESTARTS", range(1, 20, 2))
     frame, grids = frame_and_grids(0)
-    assert sorted(Deduce(frame, Meter()).solutions(None)) == grids
+    assert sorted(Deduce(frame, Monitor()).solutions(None)) == grids
 
 
 def test_the_command_line_takes_rules():

@@ -6,9 +6,12 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import PuzzleError, Sudoku
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.sudoku.family import FAMILY
-from puzzlelab.families.sudoku.obstacles import clashes
+from puzzlelab.core.family import Style
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families import family_named
+from puzzlelab.families.sudoku.houses import clashes
+
+FAMILY = family_named("sudoku")
 
 
 def solutions_up_to(limit, puzzle):
@@ -28,7 +31,7 @@ def solutions_up_to(limit, puzzle):
     ],
 )
 def test_a_generated_puzzle_has_one_solution_and_no_spare_clue(keys):
-    puzzle = FAMILY.tools.generate(Random(1), keys, Meter())
+    puzzle = FAMILY.generate(Random(1), keys, Monitor(), Style())
     assert solutions_up_to(2, puzzle) == 1
     for cell in puzzle.clues:
         assert (
@@ -37,14 +40,14 @@ def test_a_generated_puzzle_has_one_solution_and_no_spare_clue(keys):
 
 
 def test_a_given_grid_steers_the_solution():
-    puzzle = FAMILY.tools.generate(Random(1), {"grid": "1234341221434321"}, Meter())
+    puzzle = FAMILY.generate(Random(1), {"grid": "1234341221434321"}, Monitor(), Style())
     assert len(puzzle.clues) < 8
     assert puzzlelab.solve(puzzle, all=True, strategy="plain").solutions == ("1234341221434321",)
 
 
 def test_keys_that_allow_no_solution_are_refused():
     with pytest.raises(PuzzleError, match="cannot be filled"):
-        FAMILY.tools.generate(Random(1), {"size": 4, "cages": [(1, "r1c1"), (1, "r1c2")]}, Meter())
+        FAMILY.generate(Random(1), {"size": 4, "cages": [(1, "r1c1"), (1, "r1c2")]}, Monitor(), Style())
 
 
 def test_the_same_seed_prints_the_same_puzzles():
@@ -61,7 +64,7 @@ def test_generating_stops_at_the_time_limit():
 
 
 def test_the_first_cases_are_classic_and_of_every_kind():
-    cases = list(islice(FAMILY.cases.for_solvers(Random(1), {}, few_solutions=False), 21))
+    cases = list(islice(FAMILY.cases(Random(1), {}, few_solutions=False), 21))
     assert all(case.is_classic for case in cases)
     assert {0, 2, 80, 81} <= {len(case.clues) for case in cases}
     assert {solutions_up_to(2, case) for case in cases if not case.obstacle()} == {0, 1, 2}
@@ -71,19 +74,19 @@ def test_the_first_cases_are_classic_and_of_every_kind():
 
 @pytest.mark.parametrize("keys", [{}, {"box": "2x3", "diagonals": True}, {"size": 4, "cages": "random"}])
 def test_cases_keep_their_keys_and_can_have_few_solutions(keys):
-    for case in islice(FAMILY.cases.for_solvers(Random(2), keys, few_solutions=True), 21):
+    for case in islice(FAMILY.cases(Random(2), keys, few_solutions=True), 21):
         assert (case.diagonals, bool(case.cages)) == ("diagonals" in keys, "cages" in keys)
         assert solutions_up_to(25, case) < 25
 
 
 def test_some_case_with_few_solutions_forces_a_choice_among_three():
-    cases = islice(FAMILY.cases.for_solvers(Random(1), {}, few_solutions=True), 42)
+    cases = islice(FAMILY.cases(Random(1), {}, few_solutions=True), 42)
     assert any(len(case.clues) == 54 and len(set(case.clues.values())) == 6 for case in cases)
 
 
 def test_shrinking_ends_at_the_two_clues_that_clash():
     puzzle = Sudoku(".99..5.1.85.4....2432......1...69.83.9.....6.62.71...9......1945....4.37.4.3..6..")
-    while smaller := next((each for each in FAMILY.cases.simpler(puzzle) if any(clashes(each))), None):
+    while smaller := next((each for each in FAMILY.simpler(puzzle) if any(clashes(each))), None):
         assert len(smaller.clues) < len(puzzle.clues)
         puzzle = smaller
     assert list(puzzle.clues.values()) == [9, 9]
@@ -103,7 +106,7 @@ def moved(cells, symmetry):
 
 
 def assert_is_rated(puzzle, difficulty):
-    fields = FAMILY.tools.rate(puzzle, Meter()).fields
+    fields = FAMILY.rate(puzzle, Monitor()).fields
     least, limit = RATINGS[difficulty]
     assert (fields["difficulty"], least <= fields["rating"] < limit) == (difficulty, True)
 

@@ -9,11 +9,12 @@ from hypothesis import strategies as st
 
 import puzzlelab
 from puzzlelab import Sudoku
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.sudoku.family import FAMILY
-from puzzlelab.families.sudoku.making.shapes import random_cages
-from puzzlelab.families.sudoku.making.workshop import Workshop
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families import family_named
+from puzzlelab.families.sudoku.making.workshop import Workshop, random_cages
 from puzzlelab.families.sudoku.search.deduce import Deduce
+
+FAMILY = family_named("sudoku")
 
 SPARSE_AND_UNSOLVABLE = ".....5.8....6.1.43..........1.5........1.6...3.......553.....61........4........."
 TWENTY_SIX = "........2.2..5.8.1......3..7.4.9........8541.....37...18....9....7..9...2...4..58"
@@ -56,20 +57,20 @@ def test_empty_grids_are_counted_by_relabelling(keys, count):
 @given(st.sets(st.integers(0, 15), max_size=3), st.booleans())
 def test_relabelling_counts_what_listing_finds(cells, diagonals):
     puzzle = Sudoku([(cell % 3 + 1) * (cell in cells) for cell in range(16)], diagonals=diagonals)
-    method = Deduce(puzzle, Meter())
+    method = Deduce(puzzle, Monitor())
     method.count(None, None)
-    assert method.meter.found == len(list(method.solutions(None)))
+    assert method.monitor.found == len(list(method.solutions(None)))
 
 
 def test_parts_add_up_in_any_order():
     puzzle = Sudoku("1" + "." * 6 + "2" + "." * 28, cages=[(9, "r6c5 r6c6"), (7, "r3c1 r3c2")])
-    whole, in_parts = Deduce(puzzle, Meter()), Deduce(puzzle, Meter())
+    whole, in_parts = Deduce(puzzle, Monitor()), Deduce(puzzle, Monitor())
     whole.count(None, None)
     parts = in_parts.parts(None)
     for part in reversed(parts):
         in_parts.count(None, part)
     assert len(parts) > 100
-    assert in_parts.meter.found == whole.meter.found > 10_000
+    assert in_parts.monitor.found == whole.monitor.found > 10_000
 
 
 def test_each_refinement_takes_fewer_trials():
@@ -94,7 +95,7 @@ def test_limits_stop_a_search_with_a_lower_bound(strategy):
 
 def test_a_cage_with_too_many_combinations_to_list_is_held_by_its_bounds():
     random = Random(1)
-    solution = Workshop(random, {"size": 20}, Meter()).new_solution()
+    solution = Workshop(random, {"size": 20}, Monitor()).new_solution()
     cells = range(10)
     blanked = [0 if cell < 20 or digit <= 3 else digit for cell, digit in enumerate(solution)]
     small = [cage for cage in random_cages(random, solution, 20) if min(cage.cells) >= 200]
@@ -106,7 +107,7 @@ def test_a_cage_with_too_many_combinations_to_list_is_held_by_its_bounds():
 
 def test_auto_solves_the_largest_grids():
     random = Random(2)
-    solution = Workshop(random, {"size": 25}, Meter()).new_solution()
+    solution = Workshop(random, {"size": 25}, Monitor()).new_solution()
     result = puzzlelab.solve(Sudoku([digit if random.random() < 0.6 else 0 for digit in solution]), limit=1)
     assert result.found == 1
 
@@ -115,14 +116,14 @@ def test_auto_solves_the_largest_grids():
 def test_dlx_text_has_the_same_count(tmp_path_factory, seed):
     puzzle = random_case("sudoku", seed, among=2)
     path = tmp_path_factory.mktemp("dlx") / "sudoku.dlx"
-    path.write_text(FAMILY.tools.to_dlx(puzzle))
+    path.write_text(FAMILY.to_dlx(puzzle))
     assert puzzlelab.count(path, engine="sat").count == puzzlelab.count(puzzle, strategy="plain").count
 
 
 def test_one_hard_sudoku_is_solved_without_numpy():
     script = (
-        "import sys; from puzzlelab.cli.main import _run;"
-        "_run(['solve', 'sudoku-inkala']); print('numpy' in sys.modules)"
+        "import os, sys; from puzzlelab.cli.main import run;"
+        "run(['solve', 'sudoku-inkala']); print('numpy' in sys.modules, flush=True); os._exit(0)"
     )
     out = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "the only solution" in out

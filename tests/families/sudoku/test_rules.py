@@ -11,7 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from puzzlelab import BrokenRule, PuzzleError, Sudoku
-from puzzlelab.families.sudoku.family import FAMILY
+from puzzlelab.families import family_named
+
+FAMILY = family_named("sudoku")
 
 LINE = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."
 SOLVED = "812753649943682175675491283154237896369845721287169534521974368438526917796318452"
@@ -212,11 +214,11 @@ def test_a_word_is_a_grid_only_if_it_looks_like_one():
     for attempt in [LINE, LINE[:80], "Z" + LINE[1:], "." * 16, "G" * 256]:
         assert _is_attempted(attempt)
     for name in ["no-such-file.sdk", "20260101120000000000000000000000.txt", "sudoku-inkal", "peg-triangle"]:
-        assert FAMILY.files.inline(name, {}) is None
+        assert FAMILY.inline(name, {}) is None
 
 
 def _is_attempted(text):
     try:
-        return FAMILY.files.inline(text, {}) is not None
+        return FAMILY.inline(text, {}) is not None
     except PuzzleError as error:
         return str(error).startswith("grid: ")

@@ -7,12 +7,14 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import Sudoku
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.sudoku.explaining.board import candidate_text
-from puzzlelab.families.sudoku.explaining.marks import Marks
+from puzzlelab.core.family import Style
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families import family_named
+from puzzlelab.families.sudoku.explaining.board import Marks, candidate_text
 from puzzlelab.families.sudoku.explaining.steps import named_steps, steps
-from puzzlelab.families.sudoku.family import FAMILY
 from puzzlelab.families.sudoku.houses import named_houses
+
+FAMILY = family_named("sudoku")
 
 # Made by `generate`. The ratings are what Sukaku Explainer's `serate` printed for them.
 RATED = {
@@ -115,10 +117,10 @@ def without(puzzle, cell):
 @pytest.mark.parametrize(("grid", "expected"), RATED.items(), ids=[each[1] for each in RATED.values()])
 def test_ratings_are_sudoku_explainers(grid, expected):
     puzzle = Sudoku(grid)
-    fields = FAMILY.tools.rate(puzzle, Meter()).fields
+    fields = FAMILY.rate(puzzle, Monitor()).fields
     assert (fields["rating"], fields["technique"]) == expected
     (solution,) = solutions_of(puzzle, "singles")
-    path = list(steps(puzzle, solution, Meter()))
+    path = list(steps(puzzle, solution, Monitor()))
     assert max(round(step.rating, 1) for step in path) == expected[0]
     for step in path:
         assert_holds_in(solution, step)
@@ -138,7 +140,7 @@ def test_with_several_solutions_every_step_holds_in_all():
         puzzle = without(puzzle, random.choice(list(puzzle.clues)))
         solutions = solutions_of(puzzle, "singles")
         assert len(solutions) > 1
-        for step in named_steps(Marks(puzzle, Meter()), unique=False, below=8.5):
+        for step in named_steps(Marks(puzzle, Monitor()), unique=False, below=8.5):
             used.add(step.technique)
             for solution in solutions:
                 assert_holds_in(solution, step)
@@ -147,10 +149,10 @@ def test_with_several_solutions_every_step_holds_in_all():
 
 @pytest.mark.parametrize("keys", VARIANTS, ids=str)
 def test_variants_are_generated_and_explained(keys):
-    puzzle = FAMILY.tools.generate(Random(2), keys, Meter())
+    puzzle = FAMILY.generate(Random(2), keys, Monitor(), Style())
     (text,) = puzzlelab.solve(puzzle, all=True, engine="sat").solutions
     solution = puzzle.parse_solution(text)
-    path = list(steps(puzzle, solution, Meter()))
+    path = list(steps(puzzle, solution, Monitor()))
     assert sum(step.placed is not None for step in path) == puzzle.grid.count(0)
     for step in path:
         assert step.technique != "guess"
@@ -185,7 +187,7 @@ def test_a_minimal_set_forces_its_step_and_has_nothing_to_spare():
         rules="thermo r1c1 r2c2 r3c3; thermo r6c1 r5c2 r5c3 r4c4; thermo r1c6 r2c5 r3c5",
     )
     (solution,) = solutions_of(puzzle)
-    step = next(step for step in steps(puzzle, solution, Meter()) if step.premises)
+    step = next(step for step in steps(puzzle, solution, Monitor()) if step.premises)
     premises = [("rule", name) for name in step.premises.rules]
     premises += [("digit", each) for each in step.premises.digits]
     premises += [("struck", each) for each in step.premises.struck]

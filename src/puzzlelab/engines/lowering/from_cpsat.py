@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
-from puzzlelab.core.decisions import Case, Decisions
-from puzzlelab.core.errors import PuzzleError, Unsupported
-from puzzlelab.core.meter import Meter
-from puzzlelab.engines.lowering import arithmetic, combinatorial
-from puzzlelab.engines.lowering.builder import Builder, When
-from puzzlelab.engines.lowering.integers import Domain, Integer, Linear
+from puzzlelab.core.model import Case, Decisions
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.engines.lowering import constraints as arithmetic
+from puzzlelab.engines.lowering import constraints as combinatorial
+from puzzlelab.engines.lowering.builder import Builder, Domain, Integer, Linear, When
 from puzzlelab.engines.lowering.sums import Lowered
+from puzzlelab.errors import PuzzleError, Unsupported
 
 _ARITHMETIC = {
     "lin_max": arithmetic.maximum,
@@ -30,7 +30,7 @@ _KINDS = (
 
 
 def lower_cpsat(
-    proto: Any, decisions: Decisions[Any], encoding: str | None, meter: Meter, *, inline_counts: bool
+    proto: Any, decisions: Decisions[Any], encoding: str | None, monitor: Monitor, *, inline_counts: bool
 ) -> tuple[Lowered, Decisions[Any]]:
     """The model without its objective, and its decisions as Booleans.
 
@@ -44,7 +44,7 @@ def lower_cpsat(
     if inline_counts:
         reader.inline_counts(constraints, {variable.index for variable in decisions.variables})
     for kind, constraint in constraints:
-        meter.check()
+        monitor.check()
         if kind:
             reader.read(kind, getattr(constraint, kind), reader.literals(constraint.enforcement_literal))
     for literal in reader.literals(proto.assumptions):

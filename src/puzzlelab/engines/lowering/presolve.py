@@ -1,13 +1,16 @@
 """Making sums fewer and shorter, for the engines that pay for each one. The solutions stay the same."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from heapq import heappop, heappush
 from math import lcm
 from typing import NamedTuple
 
-from puzzlelab.core.meter import Meter
-from puzzlelab.engines.lowering.sums import Sum
+from pysat.solvers import Solver
+
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.engines.lowering.sums import Lowered, Sum
+from puzzlelab.engines.lowering.to_cnf import to_cnf
 
 
 class Presolved(NamedTuple):
@@ -16,8 +19,8 @@ class Presolved(NamedTuple):
     sums: list[Sum]
     """With no `when`. Each is turned so that it reads as a clause or a group, if it can."""
 
-    def given(self, literals: Iterable[int], meter: Meter) -> "Presolved | None":
-        return presolve(self.sums, meter, [*self.true, *literals])
+    def given(self, literals: Iterable[int], monitor: Monitor) -> "Presolved | None":
+        return presolve(self.sums, monitor, [*self.true, *literals])
 
     def open_variables(self, decisions: Iterable[int]) -> list[int]:
         """Those in some sum, and the decisions that are in none. Other variables do not matter."""
@@ -25,12 +28,12 @@ class Presolved(NamedTuple):
         return sorted({abs(literal) for each in self.sums for literal in each.literals}.union(unsettled))
 
 
-def presolve(sums: Iterable[Sum], meter: Meter, assumed: Iterable[int] = ()) -> Presolved | None:
+def presolve(sums: Iterable[Sum], monitor: Monitor, assumed: Iterable[int] = ()) -> Presolved | None:
     """None means that there is no solution."""
     true = set(assumed)
     if any(-literal in true for literal in true):
         return None
-    left = _propagated([side for each in sums for side in each.unconditional()], true, meter)
+    left = _propagated([side for each in sums for side in each.unconditional()], true, monitor)
     if left is None:
         return None
     merged = _merged(left)
@@ -39,7 +42,7 @@ def presolve(sums: Iterable[Sum], meter: Meter, assumed: Iterable[int] = ()) -> 
     return Presolved(frozenset(true), _without_implied(merged))
 
 
-def _propagated(sums: list[Sum], true: set[int], meter: Meter) -> list[Sum] | None:
+def _propagated(sums: list[Sum], true: set[int], monitor: Monitor) -> list[Sum] | None:
     """Add to `true` each literal that some sum forces, and return what is left of the sums."""
     holding = defaultdict(list)
     for index, each in enumerate(sums):
@@ -49,7 +52,7 @@ def _propagated(sums: list[Sum], true: set[int], meter: Meter) -> list[Sum] | No
     queue = sorted((len(each.literals), index) for index, each in enumerate(sums))
     is_queued = [True] * len(sums)
     while queue:
-        meter.check()
+        monitor.check()
         _, index = heappop(queue)
         is_queued[index] = False
         each = sums[index] = sums[index].given(true)
@@ -111,3 +114,61 @@ def _without_implied(sums: list[Sum]) -> list[Sum]:
         return -(-lowest // scale) >= constraint.least and highest // scale <= constraint.most
 
     return [each for each in sums if each.is_group or each.is_clause or not is_implied(each)]
+
+
+# Whether the decisions determine every other variable, so that counting assignments counts solutions.
+
+_CONFLICTS_A_SLICE = 2000
+_MOST_SLICES_WASTED = 25
+
+
+def are_determined(
+    sums: Sequence[Sum], variables: Sequence[int], decisions: Collection[int], monitor: Monitor
+) -> bool:
+    """True is proved. False may only mean that a proof was too long; `variables` in a good order help.
+
+    The proof is Padoa's: two solutions that share their decisions cannot differ in the variable.
+    """
+    known = _solved_for(sums, set(decisions))
+    if not (doubtful := [variable for variable in variables if variable not in known]):
+        return True
+    formula = to_cnf(Lowered(max(variables), list(sums)), monitor)
+    shift = formula.pool.top
+
+    def twin(literal: int) -> int:
+        return literal if abs(literal) in known else literal + shift if literal > 0 else literal - shift
+
+    with Solver(name="minisat22") as solver:
+        for clause in formula.clauses:
+            monitor.check()
+            solver.add_clause(clause)
+            solver.add_clause(list(map(twin, clause)))
+        wasted = 0
+        for variable in doubtful:
+            may_differ = None
+            while may_differ is None and wasted < _MOST_SLICES_WASTED:
+                monitor.check()
+                solver.conf_budget(_CONFLICTS_A_SLICE)
+                may_differ = solver.solve_limited([variable, -twin(variable)])
+                wasted += may_differ is None
+            if may_differ is not False:
+                return False
+            solver.append_formula([[-variable, twin(variable)], [variable, -twin(variable)]])
+    return True
+
+
+def _solved_for(sums: Sequence[Sum], known: set[int]) -> set[int]:
+    """Add each variable that is the one unknown of an equation."""
+    unknowns = [set(map(abs, each.literals)) - known for each in sums if each.least == each.most]
+    holding = defaultdict(list)
+    for variables in unknowns:
+        for variable in variables:
+            holding[variable].append(variables)
+    for variables in unknowns:
+        if len(variables) == 1:
+            known.add(solved := variables.pop())
+            for others in holding[solved]:
+                others.discard(solved)
+                if len(others) == 1:
+                    unknowns.append(others)
+    return known

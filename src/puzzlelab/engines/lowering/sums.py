@@ -3,7 +3,10 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from math import gcd
+from operator import index
 from typing import NamedTuple
+
+from puzzlelab.core.formula import Formula
 
 Term = tuple[int, int]
 """A literal and its weight."""
@@ -120,3 +123,31 @@ class Lowered:
     """The variables of each integer that has one for each value. `sums` says that exactly one is true."""
     ladders: list[Sequence[int]] = field(default_factory=list)
     """The variables of each integer in the order encoding. `sums` says that each implies the one before."""
+
+
+class UnencodedFormula(Formula):
+    """It keeps each count as it is stated, since an encoding would add variables that nothing determines."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.counts: list[tuple[int, list[int], int]] = []
+        """How many clauses came before it, its literals, and the most that may be true."""
+
+    def at_most_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
+        self.at_most(literals, 1)
+
+    def at_most(self, literals: Iterable[int], bound: int, encoding: str | None = None) -> None:
+        self.counts.append((len(self.clauses), [int(literal) for literal in literals], index(bound)))
+
+    def lowered(self) -> Lowered:
+        """In the order in which the model stated them, which is a hint to the sweep."""
+        sums: list[Sum] = []
+        done = 0
+        for place, literals, bound in self.counts:
+            sums += map(clause_of, self.clauses[done:place])
+            sums.append(sum_of(((literal, 1) for literal in literals), None, bound))
+            done = place
+        sums += map(clause_of, self.clauses[done:])
+        return Lowered(
+            self.pool.top, [each for each in sums if not each.always_holds], dict(self.pool.id2obj)
+        )

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import accumulate, combinations, product
 
 from puzzlelab.core.formula import Formula
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowering.sums import Lowered, Sum, Term
 
 _MOST_DIAGRAM_EDGES = 200_000
@@ -18,14 +18,16 @@ _Summand = list[Term]
 """It is worth the greatest weight among its true literals, or 0."""
 
 
-def to_cnf(lowered: Lowered, meter: Meter, amo: str | None = None, cardinality: str | None = None) -> Formula:
+def to_cnf(
+    lowered: Lowered, monitor: Monitor, amo: str | None = None, cardinality: str | None = None
+) -> Formula:
     """The variables keep their numbers, and those of the encodings come after them."""
     formula = Formula(amo, cardinality)
     formula.pool.top = lowered.variables
     formula.pool.id2obj.update(lowered.names)
     encoder = _Encoder(lowered, formula)
     for constraint in lowered.sums:
-        meter.check()
+        monitor.check()
         encoder.add(constraint)
     return formula
 

@@ -5,18 +5,67 @@ and counting follow the *set* of nodes that a choice of decisions can reach.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
-from itertools import chain, islice
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
+from itertools import accumulate, chain, islice
 from random import Random
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.compiled.state_table import rows_in_use, table_of
-from puzzlelab.core.meter import Meter
-from puzzlelab.engines.sweep.kernel import NO_STATE, link
-from puzzlelab.engines.sweep.levels import levels_of
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.engines.sweep.kernel import BATCH, NO_STATE, link, push
 from puzzlelab.engines.sweep.plan import Plan, Step
+from puzzlelab.io.snapshots import name_of
+from puzzlelab.kernels.kernel import Array
+from puzzlelab.kernels.levels import Level, swept
+from puzzlelab.kernels.state_table import rows_in_use, table_of, total_of
+
+_MOST_GROWTH = 2.0
+
+
+def levels_of(plan: Plan, monitor: Monitor) -> Iterator[Level]:
+    """The level before each step, and the one after the last."""
+    return accumulate(range(len(plan.steps)), stepper(plan, monitor), initial=first_level(plan))
+
+
+def count_paths(plan: Plan, monitor: Monitor, *, shows_progress: bool = False) -> int:
+    """The assignments of all variables, auxiliary ones included."""
+    name = (
+        name_of("sweep 1", *(table for step in plan.steps for table in step.tables))
+        if monitor.snapshots
+        else ""
+    )
+    last = swept(
+        first_level(plan),
+        len(plan.steps),
+        stepper(plan, monitor),
+        name,
+        monitor,
+        shows_progress=shows_progress,
+    )
+    return total_of(last.table[:, plan.key_words :])
+
+
+def first_level(plan: Plan) -> Level:
+    return Level(plan.start(), 1, plan.key_words)
+
+
+def stepper(plan: Plan, monitor: Monitor) -> Callable[[Level, int], Level]:
+    growth = 1.0
+
+    def advance(level: Level, number: int) -> Level:
+        nonlocal growth
+        step = plan.steps[number]
+        batch_shape = BATCH + len(step.choices), plan.key_words + 1
+        following = level.following(partial(push, step.tables), growth, batch_shape, monitor)
+        growth = min(max(following.size / max(level.size, 1), 1.0), _MOST_GROWTH)
+        monitor.stats["peak_states"] = max(monitor.stats.get("peak_states", 0), following.size)
+        return following
+
+    return advance
+
+
+# The states that lie on some solution, and the choices between them: a decision diagram.
 
 Nodes = frozenset[int]
 Label = tuple[int, ...]
@@ -27,8 +76,8 @@ _LINKS_A_CALL = 1 << 20
 
 
 class Diagram:
-    def __init__(self, plan: Plan, decisions: Collection[int], meter: Meter) -> None:
-        self._meter, words = meter, plan.key_words
+    def __init__(self, plan: Plan, decisions: Collection[int], monitor: Monitor) -> None:
+        self._monitor, words = monitor, plan.key_words
         self._labels = [
             [
                 tuple(v for v in step.true_variables(choice) if v in decisions)
@@ -36,7 +85,7 @@ class Diagram:
             ]
             for step in plan.steps
         ]
-        levels = [rows_in_use(level.table, words)[:, :words].copy() for level in levels_of(plan, meter)]
+        levels = [rows_in_use(level.table, words)[:, :words].copy() for level in levels_of(plan, monitor)]
         alive = levels.pop()
         self._is_empty = not len(alive)
         self._links: list[Array] = []
@@ -51,7 +100,7 @@ class Diagram:
         path: list[Label] = []
         stack: list[Iterator[tuple[Label, Nodes]]] = [] if self._is_empty else [iter([((), _ROOT)])]
         while stack:
-            self._meter.check()
+            self._monitor.check()
             if (branch := next(stack[-1], None)) is None:
                 stack.pop()
                 continue
@@ -66,7 +115,7 @@ class Diagram:
         """The first solutions, which differ only in late decisions, and as many that are picked at random."""
         some, random = set(map(frozenset, islice(self.listed(), most // 2))), Random(0)
         for _ in range(len(some)):
-            self._meter.check()
+            self._monitor.check()
             nodes, true = _ROOT, set[int]()
             for step in range(len(self._links)):
                 label, nodes = random.choice(list(self._branches(step, nodes).items()))
@@ -79,7 +128,7 @@ class Diagram:
         for step in range(len(self._links)):
             following: Counter[Nodes] = Counter()
             for nodes, count in counts.items():
-                self._meter.tick()
+                self._monitor.tick()
                 for reached in self._branches(step, nodes).values():
                     following[reached] += count
             counts = following
@@ -95,10 +144,10 @@ class Diagram:
 
     def _leading_to(self, alive: Array, states: Array, step: Step) -> tuple[Array, Array]:
         """Those of the states that have a choice into `alive`, and their links."""
-        numbered = table_of(np.column_stack([alive, np.arange(len(alive))]), alive.shape[1], self._meter)
+        numbered = table_of(np.column_stack([alive, np.arange(len(alive))]), alive.shape[1], self._monitor)
         kept_states, kept_links, size = [], [], _LINKS_A_CALL // len(step.choices) + 1
         for first in range(0, len(states), size):
-            self._meter.check()
+            self._monitor.check()
             some = states[first : first + size]
             links = np.empty((len(some), len(step.choices)), np.int32)
             link(step.tables, some, numbered, np.empty_like(some[:1]), links)

@@ -7,9 +7,9 @@ counters' new values.
 
 from typing import NamedTuple
 
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
-from puzzlelab.core.compiled.lanes import prefetch
-from puzzlelab.core.compiled.state_table import accumulate, find_row, first_row
+from puzzlelab.kernels.kernel import Array, helper, kernel
+from puzzlelab.kernels.lanes import prefetch
+from puzzlelab.kernels.state_table import accumulate, find_row, first_row
 
 TESTED, WANTED, CLEARED, ADDED = range(4)
 COUNTER_FIELDS = 6

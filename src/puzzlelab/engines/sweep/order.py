@@ -8,9 +8,9 @@ from itertools import chain
 import numpy as np
 import rustworkx
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowering.sums import Sum
+from puzzlelab.kernels.kernel import Array
 
 Block = tuple[int, ...]
 """Literals of which at most one can be true: what is left of a group, or a single variable."""
@@ -25,13 +25,13 @@ _CLAUSE_WIDTH = 0.25  # most are satisfied early, and many share their bit
 
 
 def promising_orders(
-    sums: Sequence[Sum], variables: Sequence[int], meter: Meter
+    sums: Sequence[Sum], variables: Sequence[int], monitor: Monitor
 ) -> tuple[list[list[Block]], bool]:
     """The narrowest first, and whether that one is narrow indeed. Every variable is in just one block.
 
     Parts that share no constraint are swept one after another.
     """
-    parts = [_Part(part).promising_orders(meter) for part in _connected_parts(sums)]
+    parts = [_Part(part).promising_orders(monitor) for part in _connected_parts(sums)]
     used = {abs(literal) for each in sums for literal in each.literals}
     free = [(variable,) for variable in variables if variable not in used]
     return [
@@ -68,12 +68,12 @@ class _Part:
         self.variables, self.columns = np.unique(np.abs(entries), return_inverse=True)
         self.widths = np.array(list(map(_width, sums)))
 
-    def promising_orders(self, meter: Meter) -> tuple[list[list[Block]], bool]:
+    def promising_orders(self, monitor: Monitor) -> tuple[list[list[Block]], bool]:
         candidates = [stated := _blocks(self._as_stated())]
         if len(self.variables) > _FEW_VARIABLES and self._cost(stated, discount=1) > _TRIFLING_COST:
             for units in (self._by_position(self.variables.astype(float)), self._fewest_first(),
-                          self._by_position(self._fiedler_vector(self._steps(stated), meter))):  # fmt: skip
-                meter.check()
+                          self._by_position(self._fiedler_vector(self._steps(stated), monitor))):  # fmt: skip
+                monitor.check()
                 candidates.append(_blocks(chain(units, stated)))
         ranked = sorted(map(list, dict.fromkeys(map(tuple, candidates))), key=self._cost)
         if self._cost(ranked[0]) > _TELLING_COST:
@@ -139,7 +139,7 @@ class _Part:
         units += [(place, (variable,)) for place, variable in lone if not self.groups_of[variable]]
         return (unit for _, unit in sorted(units))
 
-    def _fiedler_vector(self, start: Array, meter: Meter) -> Array:
+    def _fiedler_vector(self, start: Array, monitor: Monitor) -> Array:
         """Places that keep the variables of each sum close: the length of a board, or the time of a game.
 
         It is the second eigenvector of a walk from a variable to one of its sums and on to a variable, found
@@ -156,7 +156,7 @@ class _Part:
         ripple = np.sin(np.arange(len(roots)) ** 2.0)  # so that no direction is missing from the start
         images, vector = [], (start / (start.max() + 1) + ripple / 100) * roots
         for size in range(1, len(basis)):
-            meter.check()
+            monitor.check()
             for _ in range(2):
                 vector = vector - basis[:size].T @ (basis[:size] @ vector)
             if (length := np.linalg.norm(vector)) < 1e-9:

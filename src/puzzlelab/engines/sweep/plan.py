@@ -12,12 +12,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.errors import Unsupported
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowering.sums import Sum
 from puzzlelab.engines.sweep.kernel import ADDED, CLEARED, COUNTER_FIELDS, TESTED, WANTED, Tables
 from puzzlelab.engines.sweep.order import Block
+from puzzlelab.errors import Unsupported
+from puzzlelab.kernels.kernel import Array
 
 _WORD = 64
 _LARGEST_SUM = 1 << 62
@@ -66,20 +66,20 @@ class _Counter(NamedTuple):
     safe: tuple[int, int]
 
 
-def plan_of(sums: Sequence[Sum], blocks: Sequence[Block], meter: Meter) -> Plan | None:
+def plan_of(sums: Sequence[Sum], blocks: Sequence[Block], monitor: Monitor) -> Plan | None:
     """None means that some block has no possible choice."""
-    planner = _Planner(sums, blocks, meter)
+    planner = _Planner(sums, blocks, monitor)
     if not all(draft.choices for draft in planner.drafts):
         return None
     for step in range(len(blocks)):
-        meter.check()
+        monitor.check()
         planner.lay_out(step)
     words = -(-planner.ever_used.bit_length() // _WORD)
     return Plan([Step(draft.block, draft.choices, _tables(draft, words)) for draft in planner.drafts], words)
 
 
 class _Planner:
-    def __init__(self, sums: Sequence[Sum], blocks: Sequence[Block], meter: Meter) -> None:
+    def __init__(self, sums: Sequence[Sum], blocks: Sequence[Block], monitor: Monitor) -> None:
         self.sums = sums
         self.step_of = {abs(literal): step for step, block in enumerate(blocks) for literal in block}
         terms: list[dict[int, dict[int, int]]] = [defaultdict(dict) for _ in blocks]
@@ -90,7 +90,7 @@ class _Planner:
             self.steps_of.append(sorted({self.step_of[abs(literal)] for literal in each.literals}))
         self.drafts = []
         for block, own in zip(blocks, terms, strict=True):
-            meter.check()
+            monitor.check()
             self.drafts.append(self._draft(block, own))
 
         self.in_use = self.ever_used = 1

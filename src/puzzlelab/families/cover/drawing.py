@@ -2,8 +2,8 @@
 
 from rich.text import Text
 
-from puzzlelab.core.picture import INK, PALETTE, Picture, text_picture
 from puzzlelab.families.cover.rules import Chosen, Cover, statement_of
+from puzzlelab.io.picture import INK, PALETTE, Picture, text_picture
 
 _CELL = 26
 _MARGIN = 14

@@ -1,6 +1,5 @@
 """The keys, a solution's text, and the checker."""
 
-import json
 import re
 from collections import Counter
 from functools import cached_property
@@ -9,8 +8,8 @@ from typing import Any
 
 from pydantic import Field
 
-from puzzlelab.core.errors import BrokenRule, unknown
 from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.errors import BrokenRule, unknown
 from puzzlelab.families.cover.keys import parse_keys
 from puzzlelab.families.cover.statement import Statement, Use
 
@@ -25,6 +24,7 @@ class Cover(Puzzle[Chosen]):
     """
 
     family = "cover"
+    family_module = "puzzlelab.families.cover.family"
     plain_keys = frozenset({"items", "secondary", "options"})
 
     items: tuple[str, ...] = Field(
@@ -107,10 +107,6 @@ class Cover(Puzzle[Chosen]):
                     return f"the item {item.name} is in no option"
                 return f"the item {item.name} needs {item.least} options, but is in only {options}"
         return None
-
-    def to_line(self) -> str:
-        """With `secondary` even when it is empty, so that a solver need not allow for its absence."""
-        return json.dumps({"family": self.family, **self.model_dump()})
 
 
 def statement_of(puzzle: Cover) -> Statement:

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from puzzlelab.core.errors import PuzzleError, excerpt, unknown
+from puzzlelab.errors import PuzzleError, excerpt, unknown
+from puzzlelab.kernels.cover import bitsets_are_cheaper
 
 MOST_ITEMS = 500_000
 MOST_OPTIONS = 2_000_000
@@ -147,3 +149,11 @@ def _valid_name(name: str) -> str:
 def _repeated(words: Sequence[str]) -> str:
     names = sorted(word.partition(":")[0] for word in words)
     return next(name for index, name in enumerate(names) if name == names[index + 1])
+
+
+def suits_bitsets(statement: Statement) -> bool:
+    items, options = statement.items, statement.options
+    columns = len(items) + sum(use.colour is not None for use in set(chain.from_iterable(options)))
+    primary = sum(item.primary for item in items)
+    deepest = min(sum(item.most for item in items if item.primary), len(options))
+    return bitsets_are_cheaper(len(options), sum(map(len, options)), len(items), primary, columns, deepest)

@@ -11,12 +11,12 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from puzzlelab.core.entries import Entry
-from puzzlelab.core.errors import PuzzleError, excerpt
-from puzzlelab.core.source import Source
+from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.pack.keys.drawings import MOST_BOX_CELLS, drawing_of
 from puzzlelab.families.pack.keys.tidying import NAME
 from puzzlelab.families.pack.rules import Pack
 from puzzlelab.families.pack.shapes import Cell, pushed
+from puzzlelab.io.source import Source
 
 _OTHER_GRIDS = {1: "triangular prisms", 2: "spheres", 3: "rhombic tetrahedra", 4: "tetrahedra and octahedra"}
 _PARTS_OF_A_FILE = {"gridType", "colors", "shapes", "problems", "comment"}

@@ -7,8 +7,8 @@ from itertools import combinations, count, product
 from random import Random
 from typing import Any
 
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.meter import Meter, Stopped
+from puzzlelab.core.monitor import Monitor, Stopped
+from puzzlelab.errors import PuzzleError
 from puzzlelab.families.pack.keys import drawing_of, read_board, tidy_board, tidy_lattice, write_pieces
 from puzzlelab.families.pack.lattices import BALL, HEX, LATTICES, SQUARE, TRIANGLE, Cell, Lattice
 from puzzlelab.families.pack.rules import Pack, Packing
@@ -165,21 +165,21 @@ def _with_marks(random: Random, puzzle: Pack) -> Pack:
 
 
 def _some_packing(puzzle: Pack) -> Packing:
-    meter = Meter()
-    meter.node_budget = _MOST_TRIALS
+    monitor = Monitor()
+    monitor.node_budget = _MOST_TRIALS
     try:
-        return next(Plain(puzzle, meter).solutions(None), ())
+        return next(Plain(puzzle, monitor).solutions(None), ())
     except Stopped:
         return ()
 
 
 def _is_small(puzzle: Pack, most_solutions: int | None) -> bool:
-    meter = Meter(most_solutions)
-    meter.node_budget = _MOST_TRIALS
-    search = Plain(puzzle, meter)
+    monitor = Monitor(most_solutions)
+    monitor.node_budget = _MOST_TRIALS
+    search = Plain(puzzle, monitor)
     try:
         for _ in search.solutions(search.optimum() if puzzle.most else None):
-            meter.add(1)
+            monitor.add(1)
     except Stopped:
         return False
     return True

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from puzzlelab.core.errors import Unsupported
+from puzzlelab.errors import Unsupported
 from puzzlelab.families.pack.rules import Pack, Placement
 from puzzlelab.families.pack.shapes import Piece, Shape, orientations
 

@@ -1,17 +1,22 @@
-"""The pack family, put together from its parts."""
+"""Fit pieces onto a board of squares, cubes, hexagons, triangles or balls."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from math import dist
+from random import Random
 from typing import TYPE_CHECKING, Any
 
-from puzzlelab.core.family import Cases, Drawing, Family, Files
-from puzzlelab.core.model import MODELS_FOLDER, models_in
+from puzzlelab.core.family import Candidate, Explanation, Family
+from puzzlelab.core.model import MODELS_FOLDER
+from puzzlelab.core.result import Question
+from puzzlelab.families.pack import keys
 from puzzlelab.families.pack.answers import PackAnswers
-from puzzlelab.families.pack.methods import STRATEGIES, PackDefaults
 from puzzlelab.families.pack.rules import Pack, Packing
-from puzzlelab.families.pack.tools import PackTools
+from puzzlelab.families.pack.search import turning as choosing
 
 if TYPE_CHECKING:
     from random import Random
@@ -19,22 +24,97 @@ if TYPE_CHECKING:
     from rich.text import Text
 
     from puzzlelab.core.entries import Block, Entry
-    from puzzlelab.core.picture import Picture
-    from puzzlelab.core.source import Source
+    from puzzlelab.core.monitor import Monitor
+    from puzzlelab.io.picture import Picture
+    from puzzlelab.io.source import Source
 
 
-class PackCases(Cases[Pack]):
-    def for_solvers(self, random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> Iterator[Pack]:
+_SEARCH = "puzzlelab.families.pack.search"
+
+
+def remainder(puzzle: Pack, packing: Packing, share: float, random: Random) -> Pack | None:
+    """The pieces that stay loose lie together, since scattered ones could hardly move."""
+    spots, placed = puzzle.spots, {each.cells for each in puzzle.already_placed}
+    centre = random.choice(spots)
+    loose = [cells for cells in packing if cells not in placed]
+    if not loose:
+        return None
+    loose.sort(key=lambda cells: sum(dist(spots[cell], centre) for cell in cells) / len(cells))
+    fixed = [*placed, *loose[max(round(share * len(loose)), 1) :]]
+
+    used, covered = Counter(map(puzzle.piece_at, fixed)), {cell for cells in fixed for cell in cells}
+    pieces = [
+        replace(piece, least=max(piece.least - used[piece], 0), most=piece.most and piece.most - used[piece])
+        for piece in puzzle.stock
+        if piece.most != used[piece]
+    ]
+    board = tuple(cell for number, cell in enumerate(puzzle.cells) if number not in covered)
+    marks = {puzzle.cells[cell]: "+" for cell in puzzle.marked_optional if cell not in covered}
+    return puzzle.with_keys(
+        board=keys.drawing_of(board, puzzle.geometry, marks),
+        pieces=keys.write_pieces(pieces, puzzle.geometry),
+        placed="",
+    )
+
+
+class PackFamily(Family[Pack, Packing]):
+    models_folder = MODELS_FOLDER / "pack"
+    answers = PackAnswers()
+    searches = {
+        "plain": (f"{_SEARCH}.plain:Plain", "Plain Python: cover the first open cell in every way."),
+        "gap-budget": (
+            f"{_SEARCH}.sweep:GapBudget",
+            "Cover the first open cell or declare it a gap; cut when the gaps run out.",
+        ),
+        "edge-waste": (
+            f"{_SEARCH}.sweep:EdgeWaste",
+            "The same, less the gaps that a strip along the far edge must keep.",
+        ),
+        "bitboard": (
+            f"{_SEARCH}.bitboard:Bitboard",
+            "A sliding 64-bit window, tables of what fits, and symmetry broken by orbits.",
+        ),
+        "frontier": (
+            f"{_SEARCH}.frontier:Frontier",
+            "Merge partial packings that leave the same frontier: counts without listing.",
+        ),
+        "fewest": (
+            f"{_SEARCH}.fewest:Fewest",
+            "Branch on the cell or piece with the fewest placements, with restarts.",
+        ),
+    }
+
+    def default_strategy(self, puzzle: Pack, question: Question) -> str:
+        return choosing.default_strategy(puzzle, question)
+
+    def default_model(self, puzzle: Pack, question: Question, engine: str) -> str:
+        return "exact-cover" if engine == "cpsat" else "no-walls"
+
+    def portfolio(self, puzzle: Pack, question: Question) -> Sequence[Candidate]:
+        """Merging states, sweeping and choosing the tightest cell each win by far on some boards."""
+        # Where every piece is different, few partial packings merge, and a frontier only eats memory.
+        may_merge = puzzle.allows_gaps or any(p.most_within(len(puzzle.cells)) > 1 for p in puzzle.stock)
+        names = ["frontier"] * may_merge + ["fewest"] + ["bitboard"] * (not question.wants_one)
+        return [Candidate(name) for name in names]
+
+    def quick_try(self, puzzle: Pack, question: Question) -> tuple[str, int] | None:
+        if len(puzzle.cells) > 40 or len(puzzle.stock) > 20:
+            return None
+        return "plain", 1_500 if question.wants_one else 400
+
+    def cases(self, random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> Iterator[Pack]:
         from puzzlelab.families.pack.cases import cases
 
         return cases(random, keys, few_solutions=few_solutions, variants=False)
 
-    def for_cross_check(self, random: Random, keys: Mapping[str, Any]) -> Iterator[Pack]:
+    def cross_check_cases(self, random: Random, keys: Mapping[str, Any]) -> Iterator[Pack]:
         from puzzlelab.families.pack.cases import cases
 
         return cases(random, keys, few_solutions=True, variants=True)
 
-    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Pack]]:
+    def hard_cases(
+        self, random: Random, keys: Mapping[str, Any], prints: str
+    ) -> Mapping[str, Iterable[Pack]]:
         from puzzlelab.families.pack.cases import hard_cases
 
         return hard_cases(random, prints)
@@ -48,20 +128,16 @@ class PackCases(Cases[Pack]):
         return simpler(puzzle)
 
     def remainder(self, puzzle: Pack, solution: Packing, share: float, random: Random) -> Pack | None:
-        from puzzlelab.families.pack.samples import remainder
-
         return remainder(puzzle, solution, share, random)
 
-
-class PackDrawing(Drawing[Pack, Packing]):
-    def text(self, puzzle: Pack, solution: Packing) -> Text:
+    def draw(self, puzzle: Pack, solution: Packing) -> Text:
         from puzzlelab.families.pack.pictures.scene import scene_of
         from puzzlelab.families.pack.pictures.terminal import terminal_drawing
 
         return terminal_drawing(scene_of(puzzle, solution))
 
     def picture(self, puzzle: Pack, solution: Packing) -> Picture:
-        from puzzlelab.families.pack.pictures.pages import solution_picture
+        from puzzlelab.families.pack.pictures.perspective import solution_picture
 
         return solution_picture(puzzle, solution)
 
@@ -71,12 +147,12 @@ class PackDrawing(Drawing[Pack, Packing]):
 
         return plan(scene_of(puzzle, solution))
 
-    def unsolved(self, puzzle: Pack) -> Picture:
-        from puzzlelab.families.pack.pictures.pages import unsolved_picture
+    def picture_unsolved(self, puzzle: Pack) -> Picture:
+        from puzzlelab.families.pack.pictures.perspective import unsolved_picture
 
         return unsolved_picture(puzzle)
 
-    def unsolved_text(self, puzzle: Pack) -> Text:
+    def draw_unsolved(self, puzzle: Pack) -> Text:
         from puzzlelab.families.pack.pictures.scene import loose_pieces, unsolved_scene
         from puzzlelab.families.pack.pictures.terminal import terminal_drawing, terminal_tray
 
@@ -87,8 +163,6 @@ class PackDrawing(Drawing[Pack, Packing]):
 
         return labelled_rows(puzzle, solution)
 
-
-class PackFiles(Files[Pack, Packing]):
     suffixes = (".xmpuzzle",)
 
     def recognises(self, source: Source) -> bool:
@@ -101,16 +175,12 @@ class PackFiles(Files[Pack, Packing]):
 
         return read_xmpuzzle(source, keys)
 
+    def to_dlx(self, puzzle: Pack) -> str:
+        from puzzlelab.families.pack.dlx import to_dlx
 
-FAMILY = Family(
-    puzzle=Pack,
-    summary="Fit pieces onto a board of squares, cubes, hexagons, triangles or balls.",
-    strategies=STRATEGIES,
-    models=models_in(MODELS_FOLDER / "pack"),
-    defaults=PackDefaults(),
-    cases=PackCases(),
-    drawing=PackDrawing(),
-    answers=PackAnswers(),
-    files=PackFiles(),
-    tools=PackTools(),
-)
+        return to_dlx(puzzle)
+
+    def hint(self, puzzle: Pack, monitor: Monitor) -> Explanation:
+        from puzzlelab.families.pack.hints import hint
+
+        return hint(puzzle, monitor)

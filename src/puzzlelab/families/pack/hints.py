@@ -6,22 +6,22 @@ from itertools import combinations
 from math import comb
 
 from puzzlelab.core.family import Explanation
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.pack.keys.placed import Placed
-from puzzlelab.families.pack.naming import labels_of
 from puzzlelab.families.pack.pictures.scene import scene_of
 from puzzlelab.families.pack.pictures.terminal import terminal_drawing
 from puzzlelab.families.pack.rules import Pack, Placement
 from puzzlelab.families.pack.search.support import is_solvable, placements_in_solutions
+from puzzlelab.families.pack.setting import labels_of
 
 _MOST_SETS_TRIED = 300
 
 
-def hint(puzzle: Pack, meter: Meter) -> Explanation:
+def hint(puzzle: Pack, monitor: Monitor) -> Explanation:
     placed = [each.cells for each in puzzle.already_placed]
-    useful = None if puzzle.obstacle() else placements_in_solutions(puzzle, meter)
+    useful = None if puzzle.obstacle() else placements_in_solutions(puzzle, monitor)
     if useful is None:
-        return _what_must_move(puzzle, meter)
+        return _what_must_move(puzzle, monitor)
     steps = [_named(puzzle, cells) for cells in sorted(useful.difference(placed))]
     if not steps:
         return Explanation(
@@ -45,15 +45,15 @@ def _named(puzzle: Pack, cells: Placement) -> Placed:
     )
 
 
-def _what_must_move(puzzle: Pack, meter: Meter) -> Explanation:
+def _what_must_move(puzzle: Pack, monitor: Monitor) -> Explanation:
     """`move` has the sets of placed pieces that could be taken off, each of which is enough."""
     bare = puzzle.with_placed(())
-    if not puzzle.already_placed or not is_solvable(bare, meter):
+    if not puzzle.already_placed or not is_solvable(bare, monitor):
         reason = bare.obstacle()
         where = ", wherever the placed pieces go" if puzzle.already_placed else ""
         line = f"There is no solution{where}{f': {reason}' if reason else ''}."
         return Explanation([line], {"hints": [], "move": []})
-    ways = _fewest_to_lift(puzzle, meter)
+    ways = _fewest_to_lift(puzzle, monitor)
     texts = [" and ".join(map(str, way)) for way in ways]
     lines = ["There is no solution with the pieces as they lie."]
     if len(ways) == 1:
@@ -63,12 +63,12 @@ def _what_must_move(puzzle: Pack, meter: Meter) -> Explanation:
     return Explanation(lines, {"hints": [], "move": [list(map(str, way)) for way in ways]})
 
 
-def _fewest_to_lift(puzzle: Pack, meter: Meter) -> list[Sequence[Placed]]:
+def _fewest_to_lift(puzzle: Pack, monitor: Monitor) -> list[Sequence[Placed]]:
     """Every smallest set, while the sets are few. Failing that, one set of which no piece can stay."""
     placed, tried = puzzle.already_placed, 0
 
     def is_enough(lifted: Sequence[Placed]) -> bool:
-        return is_solvable(puzzle.with_placed(each for each in placed if each not in lifted), meter)
+        return is_solvable(puzzle.with_placed(each for each in placed if each not in lifted), monitor)
 
     for size in range(1, len(placed) + 1):
         if (tried := tried + comb(len(placed), size)) > _MOST_SETS_TRIED and size > 1:

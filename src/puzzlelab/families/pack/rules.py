@@ -6,14 +6,13 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from puzzlelab.core.errors import BrokenRule, excerpt
-from puzzlelab.core.puzzle import Goal
+from puzzlelab.core.puzzle import Goal, Group
+from puzzlelab.errors import BrokenRule, excerpt
 from puzzlelab.families.pack import keys, obstacles, shapes
 from puzzlelab.families.pack.keys.placed import Placement as Placement
-from puzzlelab.families.pack.naming import layout_of
 from puzzlelab.families.pack.setting import FEATURES as FEATURES
 from puzzlelab.families.pack.setting import Packing as Packing
-from puzzlelab.families.pack.setting import Setting
+from puzzlelab.families.pack.setting import Setting, layout_of
 from puzzlelab.families.pack.shapes import Piece
 
 _BRACKETS = re.compile(r"(\((\d{1,9}(,\d{1,9})*,?)?\),?)+", re.ASCII)
@@ -21,6 +20,8 @@ _BRACKETS = re.compile(r"(\((\d{1,9}(,\d{1,9})*,?)?\),?)+", re.ASCII)
 
 class Pack(Setting):
     """Pieces on a board. A solution is one bracket of cell numbers for each piece: `(0,1,3)(2,4,5)`."""
+
+    family_module = "puzzlelab.families.pack.family"
 
     def check(self, solution: Packing) -> None:
         covered: set[int] = set()
@@ -75,10 +76,10 @@ class Pack(Setting):
         return obstacles.find(self, self.stock, gaps=self.allows_gaps)
 
     def symmetries(self) -> Sequence[Callable[[Packing], Packing]]:
-        return self._moves(may_mirror=all(map(self._has_mirror_twin, self.stock)))
+        return Group(self._moves(may_mirror=all(map(self._has_mirror_twin, self.stock))))
 
     def rotational_symmetries(self) -> Sequence[Callable[[Packing], Packing]]:
-        return self._moves(may_mirror=False)
+        return Group(self._moves(may_mirror=False))
 
     def to_line(self) -> str:
         """Every shape is drawn, so that a solver needs no table of names. Features add their own keys."""

@@ -1,5 +1,6 @@
 """A packing as it is set: its keys, and the cells and pieces that they stand for."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,14 +9,14 @@ from typing import Any, Self
 
 from pydantic import Field, model_validator
 
-from puzzlelab.core.errors import PuzzleError
 from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.errors import PuzzleError
 from puzzlelab.families.pack import keys, shapes
-from puzzlelab.families.pack.keys.board import Board
+from puzzlelab.families.pack.keys.drawings import BoardCells
 from puzzlelab.families.pack.keys.placed import Placed, PlacedReader
 from puzzlelab.families.pack.keys.placed import Placement as Placement
 from puzzlelab.families.pack.lattices import LATTICES, Lattice, Spot
-from puzzlelab.families.pack.shapes import Piece, Shape
+from puzzlelab.families.pack.shapes import Label, Piece, Shape, extent
 
 Packing = tuple[Placement, ...]
 """Placements, sorted. No two of a puzzle's pieces can lie alike, so the cells say which piece it is."""
@@ -161,7 +162,7 @@ class Setting(Puzzle[Packing]):
         return piece
 
     @cached_property
-    def _board(self) -> Board:
+    def _board(self) -> BoardCells:
         return keys.read_board(self.board, self.geometry)
 
     @cached_property
@@ -186,3 +187,33 @@ def _reading(key: str) -> Iterator[None]:
         yield
     except PuzzleError as error:
         raise PuzzleError(f"{key}: {error}") from None
+
+
+_UNKNOWN = Label("?", None, None)
+
+
+def labels_of(puzzle: Setting, packing: Packing) -> list[Label]:
+    """One for each placement. Placed pieces keep their names while those last; other copies take the rest."""
+    given = {placed.cells: placed.name for placed in puzzle.already_placed}
+    labels, used = [_UNKNOWN] * len(packing), Counter[int]()
+    for index in sorted(range(len(packing)), key=lambda index: packing[index] not in given):
+        if piece := puzzle.piece_at(packing[index]):
+            name = given.get(packing[index])
+            choices = sorted(piece.labels, key=lambda label: label.name != name)
+            spare = (label for label in choices if label.copies is None or used[id(label)] < label.copies)
+            labels[index] = label = next(spare, choices[0])
+            used[id(label)] += 1
+    return labels
+
+
+def layout_of(puzzle: Setting, packing: Packing) -> Any:
+    """The board's drawing as rows, or as layers of rows, with a name, `.` for a gap and None for no cell."""
+    names = ["."] * len(puzzle.cells)
+    for placement, label in zip(packing, labels_of(puzzle, packing), strict=True):
+        for cell in placement:
+            names[cell] = label.name
+    layers, rows, columns = extent(puzzle.spots)
+    grid: list[list[list[str | None]]] = [[[None] * columns for _ in range(rows)] for _ in range(layers)]
+    for (layer, row, column), name in zip(puzzle.spots, names, strict=True):
+        grid[layer][row][column] = name
+    return grid[0] if layers == 1 else grid

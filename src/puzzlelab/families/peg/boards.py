@@ -1,9 +1,12 @@
 """Named boards and drawings, read into the points where their holes lie."""
 
 import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
 
-from puzzlelab.core.errors import PuzzleError, excerpt, unknown
+from puzzlelab.errors import PuzzleError, excerpt, unknown
 
 Point = tuple[int, int]
 """(row, column). A step from one point to the next is written the same way."""
@@ -30,7 +33,7 @@ _NAMED = {
 
 
 @dataclass(frozen=True)
-class Board:
+class PegBoard:
     points: tuple[Point, ...]
     steps: tuple[Point, ...]
     marked_empty: tuple[int, ...]
@@ -75,7 +78,7 @@ def is_drawing(text: str) -> bool:
     return "#" in text or "*" in text or "/" in text or set(text) <= set(".o \t\r\n")
 
 
-def read_board(text: str, lattice: str | None) -> Board:
+def read_board(text: str, lattice: str | None) -> PegBoard:
     if is_drawing(text):
         return _drawn(text, LATTICES[lattice or "square"])
     if text in _NAMED:
@@ -89,7 +92,7 @@ def read_board(text: str, lattice: str | None) -> Board:
     return _drawn("/".join("#" * (row + 1) for row in range(int(side))), LATTICES["triangular"])
 
 
-def _drawn(drawing: str, steps: tuple[Point, ...]) -> Board:
+def _drawn(drawing: str, steps: tuple[Point, ...]) -> PegBoard:
     points: list[Point] = []
     marked = []
     for row, marks in enumerate(drawing.split("/")):
@@ -107,9 +110,75 @@ def _drawn(drawing: str, steps: tuple[Point, ...]) -> Board:
     _require_room(len(points))
     if max(max(point) for point in points) >= MOST_HOLES:
         raise PuzzleError(f"a drawing is at most {MOST_HOLES} rows high and {MOST_HOLES} columns wide")
-    return Board(tuple(points), steps, tuple(marked))
+    return PegBoard(tuple(points), steps, tuple(marked))
 
 
 def _require_room(holes: int) -> None:
     if holes > MOST_HOLES:
         raise PuzzleError(f"it has {holes:,} holes, and the limit is {MOST_HOLES}")
+
+
+# Reading the keys that name holes, from command-line text or from TOML and Python values.
+
+Line = tuple[int, int, int]
+
+MOST_LINES = 5_000
+
+
+def read_holes(value: Any) -> tuple[int, ...]:
+    holes = _numbers(value, r"[,\s]+", "4 or 1,4")
+    if len(set(holes)) < len(holes):
+        raise PuzzleError(f"hole {next(hole for hole in holes if holes.count(hole) > 1)} is named twice")
+    return tuple(sorted(holes))
+
+
+def read_jump(value: Any) -> tuple[int, int]:
+    holes = _numbers(value, r"[-,>\s]+", "11-4")
+    if len(holes) != 2:
+        raise PuzzleError(f"{excerpt(value)} is not a jump such as 11-4")
+    return holes[0], holes[1]
+
+
+def read_lines(value: Any) -> tuple[Line, ...]:
+    """Each line once, from its lower end, in order."""
+    if isinstance(value, str):
+        value = "-".join(part.strip() for part in value.split("-"))
+    middles: dict[tuple[int, int], int] = {}
+    for item in _items(value, r"[,;\s]+", MOST_LINES):
+        holes = _numbers(item, r"[-,\s]+", "0-1-3")
+        if len(holes) != 3 or len(set(holes)) != 3:
+            raise PuzzleError(f"{excerpt(item)} is not three different holes, such as 0-1-3")
+        low, high = sorted(holes[::2])
+        if middles.setdefault((low, high), holes[1]) != holes[1]:
+            raise PuzzleError(
+                f"{low}-{middles[low, high]}-{high} and {low}-{holes[1]}-{high} have the same ends,"
+                " so a jump would not say which peg it takes"
+            )
+    return tuple(sorted((low, middle, high) for (low, high), middle in middles.items()))
+
+
+def _numbers(value: Any, separator: str, example: str) -> list[int]:
+    numbers = []
+    for item in _items(value, separator, MOST_HOLES):
+        whole = isinstance(item, Integral) and not isinstance(item, bool)
+        if not (whole or (isinstance(item, str) and re.fullmatch(r"\d{1,18}", item))):
+            raise PuzzleError(f"{excerpt(item)} is not a hole's number; write it like {example}")
+        if not 0 <= int(item) < MOST_HOLES:
+            raise PuzzleError(
+                f"there is no hole {item}: holes are numbered from 0 to at most {MOST_HOLES - 1}"
+            )
+        numbers.append(int(item))
+    return numbers
+
+
+def _items(value: Any, separator: str, most: int) -> list[Any]:
+    if isinstance(value, str):
+        if len(value) > LONGEST_TEXT:
+            raise PuzzleError(f"it has {len(value):,} characters, and the limit is {LONGEST_TEXT:,}")
+        items = [item for item in re.split(separator, value.strip().strip("[]()")) if item]
+    else:
+        is_list = isinstance(value, Iterable) and not isinstance(value, Mapping | bytes)
+        items = list(value) if is_list else [value]
+    if len(items) > most:
+        raise PuzzleError(f"it has {len(items):,} items, and the limit is {most:,}")
+    return items

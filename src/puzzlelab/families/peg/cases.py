@@ -6,9 +6,8 @@ from itertools import chain, count
 from random import Random
 from typing import Any
 
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.families.peg.boards import LATTICES
-from puzzlelab.families.peg.keys import Line
+from puzzlelab.errors import PuzzleError
+from puzzlelab.families.peg.boards import LATTICES, Line
 from puzzlelab.families.peg.rules import Peg
 
 Keys = dict[str, Any]

@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from rich.text import Text
 
-from puzzlelab.core.picture import BLUE, INK, Picture, sheet
-from puzzlelab.core.wording import plural
 from puzzlelab.families.peg.boards import LATTICES
 from puzzlelab.families.peg.notation import Game, moves_of
 from puzzlelab.families.peg.rules import Peg
+from puzzlelab.io.picture import BLUE, INK, Picture, sheet
+from puzzlelab.io.text import plural
 
 _TERMINAL_WIDTH = 80
 _GUTTER = 4

@@ -1,15 +1,17 @@
-"""The peg family, put together from its parts."""
+"""Peg solitaire: jump pegs over one another until only the finish is left."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from puzzlelab.core.family import Cases, Drawing, Explanation, Family, Tools
-from puzzlelab.core.model import MODELS_FOLDER, models_in
-from puzzlelab.families.peg.answers import PegAnswers
-from puzzlelab.families.peg.methods import STRATEGIES, PegDefaults
-from puzzlelab.families.peg.notation import Game, moves_of
+from puzzlelab.core.answers import Answers, Evidence
+from puzzlelab.core.family import Candidate, Explanation, Family
+from puzzlelab.core.model import MODELS_FOLDER
+from puzzlelab.core.result import Question
+from puzzlelab.families.peg.boards import is_drawing
+from puzzlelab.families.peg.notation import Game, Jump, moves_of
 from puzzlelab.families.peg.rules import Peg
 
 if TYPE_CHECKING:
@@ -17,27 +19,146 @@ if TYPE_CHECKING:
 
     from rich.text import Text
 
-    from puzzlelab.core.meter import Meter
-    from puzzlelab.core.picture import Picture
+    from puzzlelab.core.monitor import Monitor
+    from puzzlelab.io.picture import Picture
+
+# How other people's peg solvers usually go wrong.
+
+_MOST_SUSPECTS = 3
 
 
-class PegCases(Cases[Peg]):
-    def for_solvers(self, random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> Iterator[Peg]:
+_SEARCH = "puzzlelab.families.peg.search"
+
+
+class PegAnswers(Answers[Peg]):
+    numbered = "holes are numbered from 0"
+
+    def misreadings(self, puzzle: Peg) -> Iterator[tuple[str, Peg]]:
+        yield from super().misreadings(puzzle)
+        for key in ("first", "finish", "max_moves"):
+            if getattr(puzzle, key) is not None:
+                yield f"it overlooks the key {key}", puzzle.with_keys(**{key: None})
+
+    def causes(self, puzzle: Peg, evidence: Evidence) -> Iterator[str]:
+        if slips := _wrong_middles(puzzle, evidence):
+            entries = ", or ".join(f"{source} to {target} over {over}" for (source, target), over in slips)
+            yield f"a slip in its table of jumps: all its solutions are legal if it jumps {entries}"
+            return
+        for kind, games in (("illegal", evidence.illegal), ("missing", evidence.missing)):
+            suspects = _suspects(games, evidence.legal)
+            suspects = suspects.difference(_jump_table(puzzle)) or suspects  # no such jump exists
+            if 0 < len(suspects) <= _MOST_SUSPECTS:
+                jumps = " and ".join(f"{source} to {target}" for source, target in sorted(suspects))
+                yield f"a slip in its table of jumps: every {kind} solution jumps {jumps}"
+
+
+def _suspects(faulty: Sequence[Game], legal: Sequence[Game]) -> set[Jump]:
+    """The jumps that every faulty game makes, and none of the solver's legal ones."""
+    return set(faulty[0]).intersection(*faulty).difference(*legal) if faulty and legal else set()
+
+
+def _jump_table(puzzle: Peg) -> dict[Jump, int]:
+    """The hole that each jump goes over."""
+    lines = json.loads(puzzle.to_line())["lines"]
+    return {ends: over for a, over, b in lines for ends in ((a, b), (b, a))}
+
+
+def _wrong_middles(puzzle: Peg, evidence: Evidence) -> list[tuple[Jump, int]]:
+    """A jump that takes the wrong peg breaks a rule only some jumps later. So try each such slip in turn."""
+    table = _jump_table(puzzle)
+    if all(_is_playable(puzzle, game, table) for game in evidence.illegal):
+        return []
+    games = [*evidence.illegal, *evidence.legal]
+    slips = [
+        (jump, over)
+        for jump in sorted(set(table).intersection(*evidence.illegal))
+        for over in set(range(puzzle.holes)).difference(jump)
+        if all(_is_playable(puzzle, game, table | {jump: over}) for game in games)
+    ]
+    return slips if len(slips) <= _MOST_SUSPECTS else []
+
+
+def _is_playable(puzzle: Peg, game: Game, table: dict[Jump, int]) -> bool:
+    pegs = set(puzzle.start)
+    for source, target in game:
+        over = table.get((source, target))
+        if source not in pegs or over not in pegs or target in pegs:
+            return False
+        pegs ^= {source, table[source, target], target}
+    return True
+
+
+_SHORT_GAME = 14
+_MOST_HOLES_FOR_LEVELS = 64
+
+
+def remainder(puzzle: Peg, game: Game, share: float) -> Peg:
+    played = game[: round(len(game) * (1 - share))]
+    pegs = set(puzzle.start)
+    for source, target in played:
+        pegs ^= {source, puzzle._jumped[source, target], target}
+    changes: dict[str, Any] = {"empty": sorted(set(range(puzzle.holes)) - pegs)}
+    if puzzle.board and is_drawing(puzzle.board):
+        changes["board"] = puzzle.board.replace("o", "#")  # a hole that starts empty may hold a peg by now
+    return puzzle.with_keys(**changes | ({"first": None} if played else {}))
+
+
+class PegFamily(Family[Peg, Game]):
+    models_folder = MODELS_FOLDER / "peg"
+    answers = PegAnswers()
+    searches = {
+        "plain": (f"{_SEARCH}.plain:Plain", "Plain Python: try every jump, and remember the dead ends."),
+        "deepening": (
+            f"{_SEARCH}.deepening:Deepening",
+            "Depth first over a jump table, raising the move limit.",
+        ),
+        "linked": (f"{_SEARCH}.deepening:Linked", "The same, with the pegs in a doubly linked list."),
+        "memo": (f"{_SEARCH}.memo:Memo", "Depth first on bitboards, remembering bounds and counts."),
+        "levels": (f"{_SEARCH}.memo:Levels", "Count level by level from both ends, and meet in the middle."),
+        "fewest-pegs": (
+            f"{_SEARCH}.memo:FewestPegs",
+            "For left=fewest: try to leave one peg, then two, and so on.",
+        ),
+    }
+
+    def default_strategy(self, puzzle: Peg, question: Question) -> str:
+        if puzzle.left == "fewest":
+            return "fewest-pegs"
+        counts_moves = puzzle.shortest or (puzzle.max_moves is not None and puzzle.max_moves < puzzle.length)
+        is_whole_count = not question.listing and question.limit is None
+        suits_levels = is_whole_count and not counts_moves and puzzle.holes <= _MOST_HOLES_FOR_LEVELS
+        return "levels" if suits_levels and puzzle.length > _SHORT_GAME else "memo"
+
+    def default_model(self, puzzle: Peg, question: Question, engine: str) -> str:
+        if puzzle.left:
+            return "fewest-pegs" if puzzle.left == "fewest" else "time-indexed" + "-cnf" * (engine == "sat")
+        counts_moves = puzzle.shortest or puzzle.max_moves is not None
+        if question.listing and question.wants_one and not counts_moves:
+            return "several-jumps"
+        return "position-class" if engine == "cpsat" else "position-class-cnf"
+
+    def portfolio(self, puzzle: Peg, question: Question) -> list[Candidate]:
+        if puzzle.goal or not question.listing:
+            return [Candidate("levels")] if question.limit and not puzzle.goal else []
+        return [Candidate("levels", refutes_only=True)]
+
+    def quick_try(self, puzzle: Peg, question: Question) -> tuple[str, int] | None:
+        return ("plain", 40_000) if puzzle.length <= _SHORT_GAME and puzzle.left != "fewest" else None
+
+    def cases(self, random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> Iterator[Peg]:
         from puzzlelab.families.peg.cases import cases
 
         return cases(random, keys, longest=7 if few_solutions else 11)
 
-    def for_cross_check(self, random: Random, keys: Mapping[str, Any]) -> Iterator[Peg]:
+    def cross_check_cases(self, random: Random, keys: Mapping[str, Any]) -> Iterator[Peg]:
         from puzzlelab.families.peg.cases import cases, with_other_endings
 
         return with_other_endings(cases(random, keys, longest=7), keys)
 
     def remainder(self, puzzle: Peg, solution: Game, share: float, random: Random) -> Peg:
-        from puzzlelab.families.peg.samples import remainder
-
         return remainder(puzzle, solution, share)
 
-    def hard(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Peg]]:
+    def hard_cases(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Peg]]:
         from puzzlelab.families.peg.cases import hard_cases
 
         return hard_cases(random, prints)
@@ -50,9 +171,7 @@ class PegCases(Cases[Peg]):
 
         return simpler(puzzle)
 
-
-class PegDrawing(Drawing[Peg, Game]):
-    def text(self, puzzle: Peg, solution: Game) -> Text:
+    def draw(self, puzzle: Peg, solution: Game) -> Text:
         from puzzlelab.families.peg.drawing import draw
 
         return draw(puzzle, solution)
@@ -62,12 +181,12 @@ class PegDrawing(Drawing[Peg, Game]):
 
         return picture(puzzle, solution)
 
-    def unsolved(self, puzzle: Peg) -> Picture:
+    def picture_unsolved(self, puzzle: Peg) -> Picture:
         from puzzlelab.families.peg.drawing import unsolved_picture
 
         return unsolved_picture(puzzle)
 
-    def unsolved_text(self, puzzle: Peg) -> Text:
+    def draw_unsolved(self, puzzle: Peg) -> Text:
         from puzzlelab.families.peg.drawing import unsolved_text
 
         return unsolved_text(puzzle)
@@ -76,22 +195,7 @@ class PegDrawing(Drawing[Peg, Game]):
         """A row for each move, with the holes that its peg visits."""
         return moves_of(solution) or [["()"]]
 
-
-class PegTools(Tools[Peg]):
-    def hint(self, puzzle: Peg, meter: Meter) -> Explanation:
+    def hint(self, puzzle: Peg, monitor: Monitor) -> Explanation:
         from puzzlelab.families.peg.hint import hint
 
-        return hint(puzzle, meter)
-
-
-FAMILY = Family(
-    puzzle=Peg,
-    summary="Peg solitaire: jump pegs over one another until only the finish is left.",
-    strategies=STRATEGIES,
-    models=models_in(MODELS_FOLDER / "peg"),
-    defaults=PegDefaults(),
-    cases=PegCases(),
-    drawing=PegDrawing(),
-    answers=PegAnswers(),
-    tools=PegTools(),
-)
+        return hint(puzzle, monitor)

@@ -6,26 +6,109 @@ A *move* is a run of consecutive jumps by one peg. A *game* is a sequence of jum
 
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import permutations
+from itertools import islice, permutations, product
 from typing import Any, Literal, Self
 
 from pydantic import Field, PositiveInt, field_validator, model_validator
 
-from puzzlelab.core.errors import BrokenRule, PuzzleError, Unsupported, excerpt, unknown
-from puzzlelab.core.puzzle import Goal, Puzzle
-from puzzlelab.families.peg import boards, keys, names, obstacles
-from puzzlelab.families.peg.boards import Point
-from puzzlelab.families.peg.keys import Line
+from puzzlelab.core.puzzle import Goal, Group, Puzzle
+from puzzlelab.core.symmetry import automorphisms
+from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported, excerpt, unknown
+from puzzlelab.families.peg import boards
+from puzzlelab.families.peg import boards as keys
+from puzzlelab.families.peg import notation as names
+from puzzlelab.families.peg.boards import Line, Point
 from puzzlelab.families.peg.notation import Game, Jump, format_game, in_brackets, moves_of, parse_game
-from puzzlelab.families.peg.symmetry import lattice_symmetries, line_symmetries
+
+
+def find(
+    start: frozenset[int],
+    finish: tuple[int, ...] | None,
+    first: Jump | None,
+    jumped: Mapping[Jump, int],
+    holes: int,
+) -> str | None:
+    finishes = [frozenset(finish)] if finish else [frozenset([hole]) for hole in range(holes)]
+    wanted = len(finishes[0])
+    if start in finishes:
+        return "the start is already the finish, which leaves no room for the first jump" if first else None
+    if len(start) <= wanted:
+        return f"every jump takes a peg, but the start has {len(start)} and the finish has {wanted}"
+
+    on_a_line = {hole for ends, over in jumped.items() for hole in (*ends, over)}
+    for hole in sorted(start.symmetric_difference(finish or ()) - on_a_line):
+        hint = "" if hole else " (holes are numbered from 0)"
+        return f"hole {hole} is on no line of three, so no jump can fill or empty it{hint}"
+    if not any(a in start and over in start and b not in start for (a, b), over in jumped.items()):
+        return "no jump is possible at the start"
+
+    # A jump flips the three holes of its line, so start and finish must differ by a sum of lines, mod 2.
+    basis: list[int] = []
+    for (source, target), over in jumped.items():
+        if source < target and (rest := _remainder(_bits([source, over, target]), basis)):
+            basis.append(rest)
+    if all(_remainder(_bits(start ^ pegs), basis) for pegs in finishes):
+        what = "the finish is not" if finish else "no single peg is"
+        return f"{what} in the position class of the start, and no jump changes the class"
+    return None
+
+
+def _bits(holes: Iterable[int]) -> int:
+    return sum(1 << hole for hole in holes)
+
+
+def _remainder(vector: int, basis: list[int]) -> int:
+    """What is left after elimination over GF(2): zero exactly for sums of the basis."""
+    for member in basis:
+        vector = min(vector, vector ^ member)
+    return vector
+
+
+# The symmetries that `--up-to-symmetry` means, each as the hole that every hole goes to.
+#
+# A hole's *role* is its part in the start, the finish and the first jump, which a symmetry must keep.
+
+MOST_SYMMETRIES = 1_000
+_MOST_TRIALS = 2_000_000
+
+
+def lattice_symmetries(
+    points: Sequence[Point], steps: Sequence[Point], roles: Sequence[object], *, reflections: bool = True
+) -> list[tuple[int, ...]]:
+    """The rotations and reflections of the lattice that map the board onto itself."""
+    directions = {*steps, *((-down, -across) for down, across in steps)}
+    hole_at = {point: hole for hole, point in enumerate(points)}
+    images = set()
+    for a, b, c, d in product((-1, 0, 1), repeat=4):
+        is_wanted = reflections or a * d - b * c > 0
+        if is_wanted and {(a * y + b * x, c * y + d * x) for y, x in directions} == directions:
+            turned = [(a * y + b * x, c * y + d * x) for y, x in points]
+            (top, left), (home_y, home_x) = min(turned), min(points)
+            image = [hole_at.get((y - top + home_y, x - left + home_x), -1) for y, x in turned]
+            if -1 not in image and [roles[hole] for hole in image] == list(roles):
+                images.add(tuple(image))
+    return sorted(images)
+
+
+def line_symmetries(jumped: Mapping[Jump, int], roles: Sequence[Hashable]) -> list[tuple[int, ...]]:
+    """A board given as lines has no shape, so any relabelling that keeps its lines is a symmetry."""
+    lines = [(source, over, target) for (source, target), over in jumped.items()]
+    images = list(islice(automorphisms(roles, lines, _MOST_TRIALS), MOST_SYMMETRIES + 1))
+    if len(images) > MOST_SYMMETRIES:
+        raise Unsupported(f"these lines have over {MOST_SYMMETRIES:,} symmetries, which is the limit")
+    return sorted(images)
+
+
+# The keys of a peg solitaire puzzle, and the checker.
 
 
 class Peg(Puzzle[Game]):
     """Peg solitaire on any board. Holes are numbered from 0 in reading order."""
 
     family = "peg"
+    family_module = "puzzlelab.families.peg.family"
     plain_keys = frozenset(
         {"board", "lattice", "lines", "empty", "finish", "first", "shortest", "max_moves", "notation"}
     )
@@ -166,16 +249,16 @@ class Peg(Puzzle[Game]):
         if self.left:
             too_many = isinstance(self.left, int) and self.left > len(self.start)
             return f"the start has only {len(self.start)} pegs" if too_many else None
-        return obstacles.find(self.start, self.finish, self.first, self._jumped, self.holes)
+        return find(self.start, self.finish, self.first, self._jumped, self.holes)
 
     def symmetries(self) -> Sequence[Callable[[Game], Game]]:
-        return [partial(_relabelled, image) for image in self._images]
+        return Group(partial(_relabelled, image) for image in self._images)
 
     def rotational_symmetries(self) -> Sequence[Callable[[Game], Game]]:
         if self.board is None:
             raise Unsupported("a board given as lines has no shape, so no rotation differs from a reflection")
         turns = lattice_symmetries(self.points, self.steps, self._roles, reflections=False)
-        return [partial(_relabelled, image) for image in turns]
+        return Group(partial(_relabelled, image) for image in turns)
 
     def to_keys(self) -> dict[str, Any]:
         plain = super().to_keys()
@@ -196,9 +279,9 @@ class Peg(Puzzle[Game]):
     # Derived geometry
 
     @cached_property
-    def _board(self) -> boards.Board:
+    def _board(self) -> boards.PegBoard:
         if self.board is None:
-            return boards.Board((), (), ())
+            return boards.PegBoard((), (), ())
         try:
             return boards.read_board(self.board, self.lattice)
         except PuzzleError as error:

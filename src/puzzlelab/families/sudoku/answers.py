@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import Any
 
+from puzzlelab.core.answers import Answers, Evidence, Layout
 from puzzlelab.core.entries import Block, Entry
-from puzzlelab.core.errors import PuzzleError, Unsupported
-from puzzlelab.core.family.answers import Answers, Evidence, Layout
+from puzzlelab.errors import PuzzleError, Unsupported
 from puzzlelab.families.sudoku.block import ClassicBlock
+from puzzlelab.families.sudoku.houses import clashes
 from puzzlelab.families.sudoku.notation import grid_text
-from puzzlelab.families.sudoku.obstacles import clashes
 from puzzlelab.families.sudoku.rules import Sudoku
 from puzzlelab.families.sudoku.solver_output import bare_grid, grid_in_rows, is_echo
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from puzzlelab.core.errors import Unsupported
+from puzzlelab.errors import Unsupported
 from puzzlelab.families.sudoku.houses import cage_name, named_houses
 from puzzlelab.families.sudoku.kinds.rule import NoRepeats
 from puzzlelab.families.sudoku.notation import cell_name, symbol

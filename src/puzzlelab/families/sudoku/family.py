@@ -1,26 +1,153 @@
-"""The sudoku family, put together from its parts."""
+"""Fill a grid so that each row, column and box holds every digit once; with variants."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from random import Random
+from typing import TYPE_CHECKING, Any
 
-from puzzlelab.core.family import Drawing, Family
-from puzzlelab.core.model import MODELS_FOLDER, models_in
+from puzzlelab.core.entries import Entry, Unread
+from puzzlelab.core.family import Candidate, Explanation, Family, Style
+from puzzlelab.core.model import MODELS_FOLDER
+from puzzlelab.errors import PuzzleError, excerpt
+from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.answers import SudokuAnswers
-from puzzlelab.families.sudoku.cases import SudokuCases
-from puzzlelab.families.sudoku.formats import SudokuFiles
-from puzzlelab.families.sudoku.methods import STRATEGIES, SudokuDefaults
+from puzzlelab.families.sudoku.notation import BLANKS, MAX_CHARACTERS, SYMBOLS, tidy, words_of
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
-from puzzlelab.families.sudoku.tools import SudokuTools
 
 if TYPE_CHECKING:
+    from random import Random
+
     from rich.text import Text
 
-    from puzzlelab.core.picture import Picture
+    from puzzlelab.core.entries import Block
+    from puzzlelab.core.monitor import Monitor
+    from puzzlelab.core.result import Question
+    from puzzlelab.io.picture import Picture
+    from puzzlelab.io.source import Source
 
 
-class SudokuDrawing(Drawing[Sudoku, Grid]):
-    def text(self, puzzle: Sudoku, solution: Grid) -> Text:
+_SEARCH = "puzzlelab.families.sudoku.search"
+
+
+def _typed(text: str) -> tuple[dict[str, Any], tuple[Unread, ...]] | None:
+    if links.is_link(text):
+        return links.read_link(text)
+    if re.match(r"(?i)\s*(?:https?://|www\.)", text):
+        return _in_address(text)
+    if re.match(r"\s*(?:\d+x\d+:[a-z]*:k:|:\d{4}[-:])", text):
+        from puzzlelab.families.sudoku.files.lines import found_in_link
+
+        if isinstance(content := found_in_link(1, text.strip()).content, PuzzleError):
+            raise content
+        assert isinstance(content, dict)
+        return content, ()
+    return ({"grid": text}, ()) if _looks_like_a_grid(text) else None
+
+
+def _in_address(link: str) -> tuple[dict[str, Any], tuple[Unread, ...]]:
+    from puzzlelab.families.sudoku.files.lines import grids_in_link
+    from puzzlelab.families.sudoku.files.variants import are_regions, named_in
+
+    grids = grids_in_link(link[:MAX_CHARACTERS])
+    if not grids:
+        links.read_link(link)  # it says what to do with a short link
+    puzzles = [grid for grid in grids if not set(BLANKS).isdisjoint(grid)] or grids
+    if len(puzzles) != 1 or any(map(are_regions, grids)):
+        raise PuzzleError(
+            f"{excerpt(link)}: the link does not hold one grid's digits, and no page is fetched"
+        )
+    return {"grid": puzzles[0]}, named_in(link)
+
+
+def _looks_like_a_grid(text: str) -> bool:
+    """Tell a grid, even one with a cell too few or a stray character, from a file's or a puzzle's name."""
+    written = "".join(words_of(tidy(text[:MAX_CHARACTERS])))
+    if len(written) < 12 or (len(written) < 100 and re.search(r"\.[a-z][a-z0-9]{2,9}$", text)):
+        return False
+    expected = BLANKS + (SYMBOLS + SYMBOLS.lower() if len(written) > 90 else SYMBOLS[:10])
+    return 10 * sum(character in expected for character in written) >= 9 * len(written)
+
+
+_LARGEST_FOR_QUICK_TRY = 16
+
+
+def remainder(puzzle: Sudoku, solution: Grid, share: float, random: Random) -> Sudoku:
+    blanks = [cell for cell, clue in enumerate(puzzle.grid) if not clue]
+    left = set(random.sample(blanks, round(share * len(blanks))))
+    return puzzle.with_keys(grid=[0 if cell in left else digit for cell, digit in enumerate(solution)])
+
+
+class SudokuFamily(Family[Sudoku, Grid]):
+    models_folder = MODELS_FOLDER / "sudoku"
+    answers = SudokuAnswers()
+    searches = {
+        "plain": (f"{_SEARCH}.plain:Plain", "Plain Python: try each digit in the blank that has the fewest."),
+        "naive": (f"{_SEARCH}.trials:Naive", "Take the first blank, and test each digit."),
+        "fewest": (
+            f"{_SEARCH}.trials:Fewest",
+            "Take the blank with the fewest candidates, testing each digit.",
+        ),
+        "candidates": (
+            f"{_SEARCH}.trials:Candidates",
+            "The same tree, with a cell's candidates found in one pass.",
+        ),
+        "deduce": (f"{_SEARCH}.deduce:Deduce", "Place all that the candidates force before any guess."),
+        "bands": (f"{_SEARCH}.bands:Bands", "Classic 9x9 only: a bitboard for each band and digit."),
+        "singles": (
+            f"{_SEARCH}.singles:Singles",
+            "Plain Python, no cages: find all singles in one long integer.",
+        ),
+    }
+
+    def default_strategy(self, puzzle: Sudoku, question: Question) -> str:
+        return "bands" if puzzle.is_classic else "deduce"
+
+    def default_model(self, puzzle: Sudoku, question: Question, engine: str) -> str:
+        return "all-different" if engine == "cpsat" else "extended-cnf"
+
+    def portfolio(self, puzzle: Sudoku, question: Question) -> Sequence[Candidate]:
+        """Learning from conflicts pays on large grids and odd rules, but not on a small classic or killer."""
+        is_ordinary = puzzle.size <= 9 and puzzle.features() <= {"cages"}
+        return [] if is_ordinary else [Candidate(engine="sat", share=0.5 if puzzle.size <= 9 else 2.0)]
+
+    def quick_try(self, puzzle: Sudoku, question: Question) -> tuple[str, int] | None:
+        if puzzle.cages or puzzle.rules or puzzle.size > _LARGEST_FOR_QUICK_TRY:
+            return None
+        return "singles", 8000 if puzzle.size <= 9 else 2500
+
+    def cases(self, random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> Iterator[Sudoku]:
+        from puzzlelab.families.sudoku.making.cases import cases
+        from puzzlelab.families.sudoku.making.rule_cases import asks_for_drawn_rules, rule_cases
+
+        generate = rule_cases if asks_for_drawn_rules(keys) else cases
+        return generate(random, keys, few_solutions=few_solutions)
+
+    def cross_check_cases(self, random: Random, keys: Mapping[str, Any]) -> Iterator[Sudoku]:
+        from puzzlelab.families.sudoku.making.rule_cases import cases_with_and_without_rules
+
+        return cases_with_and_without_rules(random, keys)
+
+    def remainder(self, puzzle: Sudoku, solution: Grid, share: float, random: Random) -> Sudoku:
+        return remainder(puzzle, solution, share, random)
+
+    def hard_cases(
+        self, random: Random, keys: Mapping[str, Any], prints: str
+    ) -> Mapping[str, Iterable[Sudoku]]:
+        from puzzlelab.families.sudoku.making.hard import hard_cases
+
+        return hard_cases(random, keys, prints)
+
+    def sizes(self, puzzle: Sudoku) -> Mapping[str, int]:
+        return {"size": puzzle.size, "clues": len(puzzle.clues)}
+
+    def simpler(self, puzzle: Sudoku) -> Iterator[Sudoku]:
+        from puzzlelab.families.sudoku.making.workshop import simpler
+
+        return simpler(puzzle)
+
+    def draw(self, puzzle: Sudoku, solution: Grid) -> Text:
         from puzzlelab.families.sudoku.pictures.terminal import draw
 
         return draw(puzzle, solution)
@@ -30,25 +157,68 @@ class SudokuDrawing(Drawing[Sudoku, Grid]):
 
         return picture(puzzle, solution)
 
-    def unsolved(self, puzzle: Sudoku) -> Picture:
+    def picture_unsolved(self, puzzle: Sudoku) -> Picture:
         return self.picture(puzzle, puzzle.grid)
 
-    def unsolved_text(self, puzzle: Sudoku) -> Text:
-        return self.text(puzzle, puzzle.grid)
+    def draw_unsolved(self, puzzle: Sudoku) -> Text:
+        return self.draw(puzzle, puzzle.grid)
 
     def table(self, puzzle: Sudoku, solution: Grid) -> list[Grid]:
         return [solution[start : start + puzzle.size] for start in range(0, len(solution), puzzle.size)]
 
+    suffixes = (".sdk", ".ss", ".sdm", ".opensudoku")
 
-FAMILY = Family(
-    puzzle=Sudoku,
-    summary="Fill a grid so that each row, column and box holds every digit once; with variants.",
-    strategies=STRATEGIES,
-    models=models_in(MODELS_FOLDER / "sudoku"),
-    defaults=SudokuDefaults(),
-    cases=SudokuCases(),
-    drawing=SudokuDrawing(),
-    answers=SudokuAnswers(),
-    files=SudokuFiles(),
-    tools=SudokuTools(),
-)
+    def inline(self, text: str, keys: Mapping[str, Any]) -> Entry | None:
+        if (typed := _typed(text)) is None:
+            return None
+        return Entry(Sudoku.family, Sudoku(**{**typed[0], **keys}), unread=typed[1])
+
+    def recognises(self, source: Source) -> bool:
+        from puzzlelab.families.sudoku.files.puzzles import recognises
+
+        return recognises(source)
+
+    def read(self, source: Source, keys: Mapping[str, Any]) -> Iterator[Entry | Block]:
+        from puzzlelab.families.sudoku.files.puzzles import read
+
+        return read(source, keys)
+
+    def read_at(self, source: Source, keys: Mapping[str, Any], at: str) -> Iterator[Entry | Block]:
+        from puzzlelab.families.sudoku.files.puzzles import read
+
+        return read(source, keys, at)
+
+    def fill_workbook(self, source: Source | None, solved: Sequence[tuple[Entry, Grid]]) -> bytes | None:
+        from puzzlelab.families.sudoku.workbook import fill
+
+        return fill(source, solved)
+
+    def to_dlx(self, puzzle: Sudoku) -> str:
+        from puzzlelab.families.sudoku.dlx import to_dlx
+
+        return to_dlx(puzzle)
+
+    def to_link(self, puzzle: Sudoku) -> str:
+        from puzzlelab.families.sudoku.links.export import to_link
+
+        return to_link(puzzle)
+
+    def explain(self, puzzle: Sudoku, monitor: Monitor) -> Explanation:
+        from puzzlelab.families.sudoku.explaining.explain import explain
+
+        return explain(puzzle, monitor)
+
+    def hint(self, puzzle: Sudoku, monitor: Monitor) -> Explanation:
+        from puzzlelab.families.sudoku.explaining.explain import hint
+
+        return hint(puzzle, monitor)
+
+    def rate(self, puzzle: Sudoku, monitor: Monitor) -> Explanation:
+        from puzzlelab.families.sudoku.explaining.explain import rate
+
+        return rate(puzzle, monitor)
+
+    def generate(self, random: Random, keys: Mapping[str, Any], monitor: Monitor, style: Style) -> Sudoku:
+        from puzzlelab.families.sudoku.making.generate import generate
+
+        return generate(random, keys, monitor, style)

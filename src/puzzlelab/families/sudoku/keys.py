@@ -9,9 +9,9 @@ from collections.abc import Callable, Mapping, Sequence
 from math import isqrt
 from typing import Any, TypeVar
 
-from puzzlelab.core.errors import PuzzleError, excerpt, unknown
+from puzzlelab.errors import PuzzleError, excerpt, unknown
+from puzzlelab.families.sudoku.kinds import NO_BOXES, read_rules, rule_texts
 from puzzlelab.families.sudoku.kinds.rule import Frame, Rule
-from puzzlelab.families.sudoku.kinds.text import NO_BOXES, read_rules, rule_texts
 from puzzlelab.families.sudoku.notation import (
     LETTERS_NOTE,
     SIZES,

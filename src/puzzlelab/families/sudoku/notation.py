@@ -14,7 +14,7 @@ from collections.abc import Iterable, Sequence
 from math import isqrt
 from typing import Any, NamedTuple
 
-from puzzlelab.core.errors import PuzzleError, excerpt
+from puzzlelab.errors import PuzzleError, excerpt
 
 Grid = tuple[int, ...]
 """A digit for each cell, or 0 for a blank."""

@@ -8,9 +8,8 @@ from typing import Self
 from pysat.solvers import Solver
 
 from puzzlelab.core.formula import Formula
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.sudoku.clauses.cages import add_cage
-from puzzlelab.families.sudoku.clauses.rules import add_rule
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families.sudoku.clauses import add_cage, add_rule
 from puzzlelab.families.sudoku.houses import grid_houses
 from puzzlelab.families.sudoku.notation import Cage
 from puzzlelab.families.sudoku.rules import Grid, Rule, Sudoku
@@ -24,13 +23,13 @@ _CONFLICTS_A_SLICE = 2000
 class Oracle:
     """It knows the grid's houses, and no clue, cage or rule until told. Like calls give like answers."""
 
-    def __init__(self, puzzle: Sudoku, meter: Meter, facts: Grid = (), *, houses: bool = True) -> None:
+    def __init__(self, puzzle: Sudoku, monitor: Monitor, facts: Grid = (), *, houses: bool = True) -> None:
         """`facts` are clues that hold in every question, which is quicker than assuming them.
 
         Without `houses`, they too are left to be told.
         """
         self.size = size = puzzle.size
-        self._meter = meter
+        self._monitor = monitor
         self._top = size**3
         # MiniSat has the least overhead for each call; CaDiCaL is the better at one hard question.
         self._solver = Solver(name="cadical195" if size > 16 else "minisat22")
@@ -39,14 +38,14 @@ class Oracle:
         for cell in range(size * size):
             self._exactly_one([self.clue(cell, digit) for digit in digits])
         for house in grid_houses(puzzle).values() if houses else ():
-            meter.check()
+            monitor.check()
             for digit in digits:
                 self._exactly_one([self.clue(cell, digit) for cell in house])
 
     @classmethod
-    def of(cls, puzzle: Sudoku, meter: Meter) -> Self:
+    def of(cls, puzzle: Sudoku, monitor: Monitor) -> Self:
         """One that has been told the whole puzzle."""
-        oracle = cls(puzzle, meter, puzzle.grid)
+        oracle = cls(puzzle, monitor, puzzle.grid)
         oracle.insist(oracle.cages_and_rules(puzzle))
         return oracle
 
@@ -89,7 +88,7 @@ class Oracle:
 
     def verdict(self, premises: Sequence[Premise], conflicts: int) -> bool | None:
         """Whether some grid has them all, or None if that takes more conflicts to tell."""
-        self._meter.check()
+        self._monitor.check()
         self._solver.conf_budget(conflicts)
         possible: bool | None = self._solver.solve_limited(premises)
         return possible
@@ -152,7 +151,7 @@ class Oracle:
         self.insist([-switch])
 
     def _new_formula(self) -> Formula:
-        self._meter.check()
+        self._monitor.check()
         formula = Formula()
         formula.pool.top = self._top
         return formula

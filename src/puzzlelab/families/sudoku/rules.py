@@ -1,5 +1,6 @@
 """The keys, a solution's text, and the checker. `notation` has the glossary."""
 
+import json
 from collections.abc import Callable, Sequence
 from operator import itemgetter
 from string import ascii_lowercase
@@ -7,9 +8,9 @@ from typing import Any
 
 from pydantic import Field, InstanceOf, model_validator
 
-from puzzlelab.core.errors import BrokenRule
-from puzzlelab.core.puzzle import Puzzle
-from puzzlelab.families.sudoku.houses import cage_name, grid_groups, named_houses
+from puzzlelab.core.puzzle import Group, Puzzle
+from puzzlelab.errors import BrokenRule
+from puzzlelab.families.sudoku.houses import cage_name, first_obstacle, grid_groups, named_houses
 from puzzlelab.families.sudoku.keys import CLASSIC_SIZE, normalise, usual_box
 from puzzlelab.families.sudoku.kinds import Rule
 from puzzlelab.families.sudoku.notation import (
@@ -20,7 +21,6 @@ from puzzlelab.families.sudoku.notation import (
     grid_text,
     symbol,
 )
-from puzzlelab.families.sudoku.obstacles import first_obstacle
 from puzzlelab.families.sudoku.solver_output import read_answer
 
 __all__ = ["Cage", "Grid", "Rule", "Sudoku"]
@@ -30,6 +30,7 @@ class Sudoku(Puzzle[Grid]):
     """Fill the grid so that each house holds every digit once, and each cage makes its sum with no repeat."""
 
     family = "sudoku"
+    family_module = "puzzlelab.families.sudoku.family"
     plain_keys = frozenset({"grid", "size", "box"})
     assumed_features = frozenset({"regions", "diagonals", "cages"})
     expects_unique = True
@@ -110,10 +111,10 @@ class Sudoku(Puzzle[Grid]):
         return first_obstacle(self)
 
     def symmetries(self) -> Sequence[Callable[[Grid], Grid]]:
-        return self._symmetries_among(turns_and_flips(self.size))
+        return Group(self._symmetries_among(turns_and_flips(self.size)))
 
     def rotational_symmetries(self) -> Sequence[Callable[[Grid], Grid]]:
-        return self._symmetries_among(turns_and_flips(self.size)[::2])
+        return Group(self._symmetries_among(turns_and_flips(self.size)[::2]))
 
     def _symmetries_among(self, moves: list[list[int]]) -> list[Callable[[Grid], Grid]]:
         def rules_seen_through(move: Sequence[int]) -> object:
@@ -145,7 +146,8 @@ class Sudoku(Puzzle[Grid]):
 
     def to_line(self) -> str:
         """The grid alone, unless that would lose regions, cages or rules."""
-        return super().to_line() if self.regions or self.cages or self.rules else grid_text(self.grid)
+        is_more = self.regions or self.cages or self.rules
+        return json.dumps({"family": self.family, **self.to_keys()}) if is_more else grid_text(self.grid)
 
 
 def turns_and_flips(size: int) -> list[list[int]]:

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from itertools import islice
 from math import isqrt
 
-from puzzlelab.core.errors import BrokenRule, PuzzleError
-from puzzlelab.core.printed import says_nothing
+from puzzlelab.core.answers import says_nothing
+from puzzlelab.errors import BrokenRule, PuzzleError
 from puzzlelab.families.sudoku.notation import (
     MAX_CHARACTERS,
     SIZES,

@@ -12,12 +12,12 @@ from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 
 from puzzlelab.core.entries import Entry
-from puzzlelab.core.source import Source
-from puzzlelab.core.workbook.editing import Editor, is_editable
 from puzzlelab.families.sudoku.files.cells import Place, cell_of, plain
 from puzzlelab.families.sudoku.files.puzzles import Anchor
 from puzzlelab.families.sudoku.notation import SYMBOLS, cell_names
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
+from puzzlelab.io.source import Source
+from puzzlelab.io.workbook.editing import Editor, is_editable
 
 BLUE = "FF0000FF"
 _CLUE, _NEW = Font(size=14, bold=True), Font(size=14, color=BLUE)

@@ -2,8 +2,7 @@
 
 from puzzlelab.families.pack.rules import Pack, Packing
 from puzzlelab.families.pack.shapes import Piece
-from puzzlelab.modelling.pack.clashes import Clashes
-from puzzlelab.modelling.pack.orbits import orbit_cases
+from puzzlelab.modelling.pack.implied import Clashes, orbit_cases
 from puzzlelab.modelling.pack.placements import Placements
 
 __all__ = ["Clashes", "Pack", "Packing", "Piece", "Placements", "orbit_cases"]

@@ -24,11 +24,11 @@ from sudoku_files import (
 )
 
 from puzzlelab.core.entries import Block, one_by_one
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.source import Source
+from puzzlelab.errors import PuzzleError
 from puzzlelab.families.sudoku.files.puzzles import read
 from puzzlelab.families.sudoku.notation import grid_text
 from puzzlelab.families.sudoku.rules import Sudoku
+from puzzlelab.io.source import Source
 
 
 @pytest.mark.parametrize(
@@ -283,7 +283,7 @@ def test_each_line_gives_one_entry(lines, blank):
 def test_text_needs_no_heavy_library(tmp_path):
     (tmp_path / "p.csv").write_text(joined(numbers_of(INKALA, ""), ","))
     script = (
-        "import sys; from puzzlelab.jobs.load import open_input; open_input('p.csv', {}).single.puzzle;"
+        "import sys; from puzzlelab.verbs.loading import open_input; open_input('p.csv', {}).single.puzzle;"
         "print({'numpy', 'numba', 'openpyxl'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "set()\n"

@@ -20,7 +20,7 @@ from sudoku_files import (
 )
 
 from puzzlelab import PuzzleError, Sudoku
-from puzzlelab.jobs.load import open_input
+from puzzlelab.verbs.loading import open_input
 
 ROWS = joined(rows_of(INKALA), " ")
 JIGSAW = Sudoku("12342413........", regions="1112312233423444")

@@ -26,11 +26,11 @@ from sudoku_files import (
 )
 
 from puzzlelab.core.entries import Entry
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.workbook.editing import check_suffix
+from puzzlelab.errors import PuzzleError
 from puzzlelab.families.sudoku.files.puzzles import read
 from puzzlelab.families.sudoku.rules import Sudoku
 from puzzlelab.families.sudoku.workbook import BLUE, fill
+from puzzlelab.io.workbook.editing import check_suffix
 
 LINE = Side("thin")
 SOLUTION = tuple(map(int, SOLVED))
@@ -197,7 +197,7 @@ def test_heavy_borders_show_the_boxes_or_regions(keys):
 
 
 def test_cells_that_share_a_long_text_count_towards_the_limit(book, monkeypatch):
-    monkeypatch.setattr("puzzlelab.core.workbook.package.MAX_UNPACKED_BYTES", 50_000)
+    monkeypatch.setattr("puzzlelab.io.workbook.package.MAX_UNPACKED_BYTES", 50_000)
     book.active.append(["a" * 30_000] * 2)
     with pytest.raises(PuzzleError, match="unpacks to over the limit"):
         reading(saved(book))

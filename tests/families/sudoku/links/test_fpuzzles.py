@@ -10,10 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from puzzlelab import Sudoku
-from puzzlelab.core.errors import PuzzleError, Unsupported
+from puzzlelab.errors import PuzzleError, Unsupported
 from puzzlelab.families.sudoku.links import is_link, read_link
 from puzzlelab.families.sudoku.links.export import to_link
-from puzzlelab.families.sudoku.links.fpuzzles.lz_string import compress, decompress
+from puzzlelab.families.sudoku.links.forms import compress, decompress
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -3,7 +3,7 @@
 import pytest
 
 from puzzlelab import Sudoku, count
-from puzzlelab.core.errors import PuzzleError
+from puzzlelab.errors import PuzzleError
 from puzzlelab.families.sudoku.links import is_link, read_link
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -6,31 +6,32 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from puzzlelab.core.compiled.cover.matrix import NO_COLOUR, Matrix
-from puzzlelab.core.compiled.cover.search import WHOLE, CoverSearch, Part
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.meter import Meter
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import CompiledSearch
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.cover.rules import Chosen, Cover, statement_of
 from puzzlelab.families.cover.statement import Statement
+from puzzlelab.kernels.cover.bits import BitsSearch
+from puzzlelab.kernels.cover.cells import CellsSearch
+from puzzlelab.kernels.cover.search import NO_COLOUR, WHOLE, CoverSearch, Matrix, Part
+from puzzlelab.kernels.kernel import Array
 
 
-class Compiled(Method[Cover, Chosen]):
+class Compiled(CompiledSearch[Cover, Chosen]):
     search_class: ClassVar[type[CoverSearch]]
 
-    def __init__(self, puzzle: Cover, meter: Meter) -> None:
-        super().__init__(puzzle, meter)
+    def __init__(self, puzzle: Cover, monitor: Monitor) -> None:
+        super().__init__(puzzle, monitor)
         matrix, self._positions = matrix_of(statement_of(puzzle))
-        meter.check()
-        meter.stats["cover_kernels"] = True  # so `check` does not take the cover engine for a witness
-        self._search = self.search_class(matrix, meter)
+        monitor.check()
+        monitor.stats["cover_kernels"] = True  # so `check` does not hold the cover engine against it
+        self._search = self.search_class(matrix, monitor)
 
     def solutions(self, best: int | None) -> Iterator[Chosen]:
-        for options in self._search.start(WHOLE, listing=True).listed(self.meter):
+        for options in self._search.start(WHOLE, listing=True).listed(self.monitor):
             yield tuple(sorted(self._positions[options].tolist()))
 
     def count(self, best: int | None, part: tuple[int, int, int] | None) -> None:
-        self._search.start(Part(*part) if part else WHOLE).count_into(self.meter)
+        self._search.start(Part(*part) if part else WHOLE).count_into(self.monitor)
 
     def parts(self, best: int | None) -> list[Any]:
         return self._search.parts()
@@ -58,3 +59,11 @@ def matrix_of(statement: Statement) -> tuple[Matrix, Array]:
         columns=next(columns),
     )
     return matrix, positions
+
+
+class Bits(Compiled):
+    search_class = BitsSearch
+
+
+class Cells(Compiled):
+    search_class = CellsSearch

@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import Search
 from puzzlelab.families.cover.rules import Chosen, Cover, statement_of
 
 Node = tuple[Chosen, list[int], list[int]]
 """The options chosen, those that may still join them, and how many more each item needs."""
 
 
-class Plain(Method[Cover, Chosen]):
-    compiled = False
-
+class Plain(Search[Cover, Chosen]):
     def solutions(self, best: int | None) -> Iterator[Chosen]:
         statement = statement_of(self.puzzle)
         self.items = statement.items
@@ -37,9 +35,9 @@ class Plain(Method[Cover, Chosen]):
             candidates = [option for option in live if item in self.options[option]][: max(spare + 1, 0)]
 
         for option in candidates:
-            self.meter.tick()
-            if self.meter.watcher:
-                self.meter.watcher((*chosen, option))
+            self.monitor.tick()
+            if self.monitor.watcher:
+                self.monitor.watcher((*chosen, option))
             live = [other for other in live if other != option]  # later branches go without it
             still_need, fitting = need.copy(), live
             for item, colour in self.options[option].items():

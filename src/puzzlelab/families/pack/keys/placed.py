@@ -6,9 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from puzzlelab.core.errors import PuzzleError, excerpt, unknown
-from puzzlelab.families.pack.keys.board import Board
-from puzzlelab.families.pack.keys.drawings import Mark
+from puzzlelab.errors import PuzzleError, excerpt, unknown
+from puzzlelab.families.pack.keys.drawings import BoardCells, Mark
 from puzzlelab.families.pack.keys.tidying import NAME
 from puzzlelab.families.pack.lattices import Lattice
 from puzzlelab.families.pack.shapes import Piece, Shape, mirrored, shape_of
@@ -31,7 +30,7 @@ class Placed(NamedTuple):
 
 
 class PlacedReader:
-    def __init__(self, board: Board, lattice: Lattice, by_shape: Mapping[Shape, Piece]) -> None:
+    def __init__(self, board: BoardCells, lattice: Lattice, by_shape: Mapping[Shape, Piece]) -> None:
         self._board, self._lattice, self._by_shape = board, lattice, by_shape
         stock = dict.fromkeys(by_shape.values())
         self._by_name = {label.name: piece for piece in stock for label in piece.labels}

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from puzzlelab.core.errors import PuzzleError, excerpt, unknown
+from puzzlelab.errors import PuzzleError, excerpt, unknown
 from puzzlelab.families.pack.lattices import HEX, LATTICES, TRIANGLE, Lattice
 
 MOST_CHARACTERS = 400_000

@@ -4,10 +4,19 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import product
 
-from puzzlelab.core.picture import INK, Picture
 from puzzlelab.families.pack.lattices import BALL, Point
-from puzzlelab.families.pack.pictures.plan import GAP_COLOUR, XY, captioned, flowed, path_through
-from puzzlelab.families.pack.pictures.scene import Scene, blended
+from puzzlelab.families.pack.pictures.plan import (
+    GAP_COLOUR,
+    XY,
+    captioned,
+    flowed,
+    path_through,
+    plan,
+    stacked,
+)
+from puzzlelab.families.pack.pictures.scene import Scene, blended, loose_pieces, scene_of, unsolved_scene
+from puzzlelab.families.pack.rules import Pack, Packing
+from puzzlelab.io.picture import INK, Picture
 
 _PIXELS, _MARGIN = 28, 10
 _TURN, _TILT = math.radians(28), math.radians(30)
@@ -163,3 +172,24 @@ def _face(centre: Point, axis: int) -> Sequence[Point]:
         steps.insert(axis, 0.5)
         corners.append((centre[0] + steps[0], centre[1] + steps[1], centre[2] + steps[2]))
     return corners
+
+
+_SCALE_IN_TRAY = 0.65
+
+
+def solution_picture(puzzle: Pack, packing: Packing) -> Picture:
+    scene = scene_of(puzzle, packing)
+    return stacked(plan(scene), building_steps(scene)) if scene.size[0] > 1 else plan(scene)
+
+
+def unsolved_picture(puzzle: Pack) -> Picture:
+    """The board, and under it the pieces that are not on it."""
+    tray = [captioned(_loose(scene), caption) for scene, caption in loose_pieces(puzzle)]
+    return stacked(plan(unsolved_scene(puzzle)), flowed(tray))
+
+
+def _loose(scene: Scene) -> Picture:
+    view = solid_view(scene) if scene.size[0] > 1 else plan(scene, with_names=False)
+    small = Picture(view.width * _SCALE_IN_TRAY + 8, view.height * _SCALE_IN_TRAY)
+    small.place(view, 4, 0, _SCALE_IN_TRAY)
+    return small

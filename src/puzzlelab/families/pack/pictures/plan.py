@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from puzzlelab.core.picture import INK, Picture
 from puzzlelab.families.pack.lattices import BALL, HEX, SQUARE, TRIANGLE
 from puzzlelab.families.pack.pictures.scene import GAP, Scene, blended, ink_on
+from puzzlelab.io.picture import INK, Picture
 
 XY = tuple[float, float]
 

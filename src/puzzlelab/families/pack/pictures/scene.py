@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from puzzlelab.core.picture import INK, PALETTE
 from puzzlelab.families.pack.keys import spots_of
 from puzzlelab.families.pack.lattices import BALL, HEX, Cell, Lattice, Point, Spot
-from puzzlelab.families.pack.naming import labels_of
 from puzzlelab.families.pack.rules import Pack, Packing
+from puzzlelab.families.pack.setting import labels_of
 from puzzlelab.families.pack.shapes import Label, extent
+from puzzlelab.io.picture import INK, PALETTE
 
 GAP, OUTSIDE = -1, -2
 """Owners of a cell, beside the indices of the pieces."""

@@ -19,8 +19,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.bits import lowest_bit, popcount
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
+from puzzlelab.kernels.bits import lowest_bit, popcount
+from puzzlelab.kernels.kernel import Array, helper, kernel
 
 WINDOW_BITS = 63
 CHUNK_BITS = 12

@@ -3,12 +3,43 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
-from puzzlelab.core.method import Method
+import numpy as np
+
+from puzzlelab.core.method import CompiledSearch
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.pack import obstacles
 from puzzlelab.families.pack.rules import FEATURES, Pack, Packing
-from puzzlelab.families.pack.search.colouring import most_pieces
 from puzzlelab.families.pack.search.layout import Layout, Symmetry
+from puzzlelab.kernels.kernel import Array
+
+_LONGEST_PERIOD = 12
+
+
+def most_pieces(layout: Layout, monitor: Monitor) -> int:
+    """If every placement takes some cells of one colour, that colour runs out."""
+    covered = layout.covered[layout.placed_kinds != layout.gap]
+    most, on_board = layout.area if len(covered) else 0, layout.numbers >= 0
+    for colours in _colourings(layout):
+        monitor.check()
+        names, sizes = np.unique(colours[on_board], return_counts=True)
+        is_rarest = np.append(colours == names[sizes.argmin()], False)
+        if taken := is_rarest[covered].sum(axis=1).min(initial=layout.area):
+            most = min(most, int(sizes.min() // taken))
+    return most
+
+
+def _colourings(layout: Layout) -> Iterator[Array]:
+    """Diagonal stripes and chessboards of large squares suit bars. A repeated square suits blocks."""
+    for period in range(2, min(layout.kind_sizes.max(), _LONGEST_PERIOD) + 1):
+        for slope in ((1, 1, 1), (1, 1, -1), (1, -1, 1), (1, -1, -1)):
+            yield layout.points @ slope % period
+        yield (layout.points // period).sum(axis=1) % 2
+        yield layout.points % period @ (period**2, period, 1)
+
+
+# How many of each kind a packing may hold, and what every compiled search does with a goal.
 
 
 @dataclass(frozen=True)
@@ -45,7 +76,7 @@ class Budget:
         return cls(wanted or 0, [*least, 0], most, spare, wastes, area - smallest * (wanted or 0))
 
 
-class BudgetedSearch(Method[Pack, Packing]):
+class BudgetedSearch(CompiledSearch[Pack, Packing]):
     """With a goal, `solutions(wanted)` lists the packings that have at least so many pieces."""
 
     handles = FEATURES
@@ -58,7 +89,7 @@ class BudgetedSearch(Method[Pack, Packing]):
     @property
     def class_symmetries(self) -> list[Symmetry]:
         """Those under which classes are counted. To save work, a search may use all of the layout's."""
-        return [each for each in self.layout.symmetries if not (each.mirrors and self.meter.rotations_only)]
+        return [each for each in self.layout.symmetries if not (each.mirrors and self.monitor.rotations_only)]
 
     def budgets_downward(self) -> Iterator[Budget]:
         """From the most pieces that areas and colours allow. A tighter budget is refuted sooner."""
@@ -66,8 +97,8 @@ class BudgetedSearch(Method[Pack, Packing]):
         fewest = sum(piece.least for piece in stock)
         by_copies = sum(piece.most_within(len(self.puzzle.cells)) for piece in stock)
         by_area = len(self.puzzle.cells) // min(piece.size for piece in stock)
-        for wanted in range(min(by_area, by_copies, most_pieces(self.layout, self.meter)), fewest - 1, -1):
-            self.meter.check()
+        for wanted in range(min(by_area, by_copies, most_pieces(self.layout, self.monitor)), fewest - 1, -1):
+            self.monitor.check()
             budget = Budget.of(self.puzzle, wanted)
             if budget and (budget.most[-1] or not self._cannot_fill(every_copy=wanted == by_copies)):
                 yield budget
@@ -81,7 +112,7 @@ class BudgetedSearch(Method[Pack, Packing]):
 
     def optimum(self) -> int | None:
         for budget in self.budgets_downward():
-            if next(self.solutions(budget.wanted), None) is not None:
+            if next(self.listed(budget.wanted), None) is not None:
                 return budget.wanted
         return None
 
@@ -112,3 +143,41 @@ class Counter:
     def reading(self, count: int) -> int:
         """The field's bits after so many have been counted."""
         return self.top + (count - self.limit) * self.unit
+
+
+# Symmetry for a count of any pieces: one cell or piece is pinned to one placement of each orbit.
+#
+# Every packing holds just one placement of a cell, and just one of a piece with a single copy. A symmetry
+# that keeps that item maps the packings with one of its placements one to one onto those with the image.
+
+
+class Pin(NamedTuple):
+    item: int
+    """A position; or a kind, numbered after the positions and one item of padding."""
+    placement: int
+    weight: int
+
+
+def items_of(layout: Layout, placements: Array) -> Array:
+    """A row for each placement: its positions, any padding, and its kind."""
+    return np.column_stack((layout.covered[placements], layout.volume + 1 + layout.placed_kinds[placements]))
+
+
+def pins_for(layout: Layout, budget: Budget) -> list[Pin]:
+    """Pins whose weighted counts add up to the whole; or none, where symmetry saves nothing."""
+    first_kind, items = layout.volume + 1, items_of(layout, np.arange(len(layout.anchors)))
+    moved = np.array([np.append(each.positions, first_kind + each.kinds) for each in layout.symmetries])
+    keeps = moved == np.arange(moved.shape[1])
+    choices = np.bincount(items.ravel(), minlength=moved.shape[1])
+    is_single = [least == most == 1 for least, most in zip(budget.least, budget.most, strict=True)]
+    usable = np.append(layout.numbers >= 0, [False, *is_single]) & (choices > 1) & (keeps.sum(axis=0) > 1)
+    if not usable.any():
+        return []
+    # Few orbits are best. But the centre of a cube, which 48 symmetries keep, is worth more than a corner.
+    item = int(np.where(usable, choices**2 / keeps.sum(axis=0) ** 3, np.inf).argmin())
+    placements = np.flatnonzero((items == item).any(axis=1))
+    group = [each for each, kept in zip(layout.symmetries, keeps[:, item], strict=True) if kept]
+    firsts = np.min([layout.images(symmetry, placements) for symmetry in group], axis=0)
+    orbits = zip(*np.unique(firsts, return_counts=True), strict=True)
+    pins = [Pin(item, int(first), int(size)) for first, size in orbits]
+    return pins if len(pins) < len(placements) else []

@@ -4,29 +4,65 @@ An *item* is a position or a kind. A placement is *live* until it overlaps one o
 out. `nodes` counts the pieces and gaps put down.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, count, islice
+from dataclasses import replace
+from itertools import chain, count, islice, product
+from math import prod
 from typing import Any
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families.pack.keys import write_pieces
 from puzzlelab.families.pack.rules import Pack, Packing
-from puzzlelab.families.pack.search.blocks import blocks_of, repeated
-from puzzlelab.families.pack.search.budget import Budget
-from puzzlelab.families.pack.search.colouring import most_pieces
+from puzzlelab.families.pack.search.budget import Budget, Pin, items_of, most_pieces, pins_for
 from puzzlelab.families.pack.search.fewest_bitsets import BitsetWalk, suits_bitsets
 from puzzlelab.families.pack.search.fewest_counts import CountingWalk
 from puzzlelab.families.pack.search.layout import Layout
-from puzzlelab.families.pack.search.pins import Pin, items_of, pins_for
 from puzzlelab.families.pack.search.stepping import (
     NO_CEILING,
     Path,
     PathWalk,
     SteppingSearch,
 )
+from puzzlelab.families.pack.shapes import extent
+from puzzlelab.kernels.kernel import Array
+
+
+def blocks_of(puzzle: Pack, monitor: Monitor) -> Iterator[Pack]:
+    """The boxes that divide the board, smallest first, each with its even share of the pieces."""
+    sides, area = extent(puzzle.cells), len(puzzle.cells)
+    if prod(sides) != area or puzzle.most or puzzle.features():
+        return
+    divisors = [[part for part in range(1, side + 1) if side % part == 0] for side in sides]
+    for box in sorted(product(*divisors), key=prod)[:-1]:
+        monitor.check()
+        many = area // prod(box)
+        shares = [replace(p, least=-(-p.least // many), most=p.most and p.most // many) for p in puzzle.stock]
+        placeable = [piece for piece in shares if piece.most != 0]
+        if placeable and all(piece.most is None or piece.least <= piece.most for piece in shares):
+            flips = puzzle.flips or not puzzle.is_flat  # a solid has room to turn a flat block's pieces over
+            block = puzzle.with_keys(board=box, pieces=write_pieces(placeable), flips=flips)
+            if not block.obstacle():
+                yield block
+
+
+def repeated(puzzle: Pack, block: Pack, packings: Sequence[Packing]) -> Iterator[Packing]:
+    """Each way to fill every block of the board with one of these packings."""
+    sides, box = extent(puzzle.cells), [int(side) for side in block.board.split("x")]
+    split = [size for side, part in zip(sides, box, strict=True) for size in (side // part, part)]
+    numbers = (
+        np.arange(prod(sides)).reshape(split).transpose(0, 2, 4, 1, 3, 5).reshape(-1, prod(box)).tolist()
+    )
+    for chosen in product(packings, repeat=len(numbers)):
+        filled = zip(numbers, chosen, strict=True)
+        yield tuple(
+            sorted(tuple(own[cell] for cell in cells) for own, packing in filled for cells in packing)
+        )
+
+
+# Branch on the cell or piece that has the fewest placements left, on a board of any size.
 
 _MOST_REPEATS = 1_000
 """The packings made from blocks are remembered, so that the search does not list them again."""
@@ -40,8 +76,8 @@ def _branching(
 
 
 class Fewest(SteppingSearch):
-    def __init__(self, puzzle: Pack, meter: Meter) -> None:
-        super().__init__(puzzle, meter)
+    def __init__(self, puzzle: Pack, monitor: Monitor) -> None:
+        super().__init__(puzzle, monitor)
         self._pin: Pin | None = None
         self._walks: dict[tuple[int, Pin | None], BitsetWalk | CountingWalk] = {}
         """Only the latest is kept: parts come in runs that share a pin."""
@@ -99,14 +135,14 @@ class Fewest(SteppingSearch):
             return
         listed: set[Packing] = set()
         blocks: list[Fewest] = []
-        untried = (Fewest(block, self.meter) for block in blocks_of(self.puzzle, self.meter))
+        untried = (Fewest(block, self.monitor) for block in blocks_of(self.puzzle, self.monitor))
         patience = 2_000 + 4 * self.layout.area
         for attempt in count():
             walk = self._attempt(budget, attempt)
             for first in self._found_within(walk, patience):
-                rest = map(self.layout.packing, walk.listed(self.meter))
+                rest = map(self.layout.packing, walk.listed(self.monitor))
                 yield from (packing for packing in chain([first], rest) if packing not in listed)
-            if walk.is_done or (attempt == 0 and sum(budget.least) > most_pieces(self.layout, self.meter)):
+            if walk.is_done or (attempt == 0 and sum(budget.least) > most_pieces(self.layout, self.monitor)):
                 return
             if not listed:
                 for packing in islice(self._from_blocks(blocks, untried, attempt, patience), _MOST_REPEATS):
@@ -129,7 +165,7 @@ class Fewest(SteppingSearch):
                 order = order[np.argsort(shunned[order], kind="stable")]
             walk = _branching(layout, budget, order, (), NO_CEILING)
             while not walk.is_done and walk.nodes < patience:
-                if walk.step(self.meter, 1):
+                if walk.step(self.monitor, 1):
                     return walk.just_found(1)[0]
             if walk.is_done:
                 break
@@ -158,7 +194,7 @@ class Fewest(SteppingSearch):
 
     def _found_within(self, walk: PathWalk, patience: int) -> Iterator[Packing]:
         while not walk.is_done and walk.nodes < patience:
-            if walk.step(self.meter, 1):
+            if walk.step(self.monitor, 1):
                 yield self.layout.packing(walk.just_found(1)[0])
 
     def _order(self, budget: Budget, attempt: int) -> Array:
@@ -168,7 +204,7 @@ class Fewest(SteppingSearch):
         """
         layout = self.layout
         placements = np.flatnonzero(np.array(budget.most)[layout.placed_kinds])
-        self.meter.reserve(32 * layout.covered.size)
+        self.monitor.reserve(32 * layout.covered.size)
         kinds = layout.placed_kinds[placements]
         handiness = np.bincount(kinds)[kinds]
         if attempt:

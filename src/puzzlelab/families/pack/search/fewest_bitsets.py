@@ -13,11 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.bits import lowest_bit, popcount
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
-from puzzlelab.core.compiled.lanes import LANES, bit_counts, every_lane, least_lane, lesser, load_at, store_at
 from puzzlelab.families.pack.search.budget import Budget
-from puzzlelab.families.pack.search.choosing import MOST_ITEMS_FOR_BITSETS
 from puzzlelab.families.pack.search.layout import Layout
 from puzzlelab.families.pack.search.stepping import (
     LEAST,
@@ -30,6 +26,10 @@ from puzzlelab.families.pack.search.stepping import (
     may_take,
     new_account,
 )
+from puzzlelab.families.pack.search.turning import MOST_ITEMS_FOR_BITSETS
+from puzzlelab.kernels.bits import lowest_bit, popcount
+from puzzlelab.kernels.kernel import Array, helper, kernel
+from puzzlelab.kernels.lanes import LANES, bit_counts, every_lane, least_lane, lesser, load_at, store_at
 
 _WORD = 32
 _SLOT_BITS = 10

@@ -4,10 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
-from puzzlelab.families.pack.search.budget import Budget
+from puzzlelab.families.pack.search.budget import Budget, items_of
 from puzzlelab.families.pack.search.layout import Layout
-from puzzlelab.families.pack.search.pins import items_of
 from puzzlelab.families.pack.search.stepping import (
     LEAST,
     MOST,
@@ -20,6 +18,7 @@ from puzzlelab.families.pack.search.stepping import (
     may_take,
     new_account,
 )
+from puzzlelab.kernels.kernel import Array, helper, kernel
 
 _FILLED = 1 << 40
 """Added to the live count of a position that needs no cover, so that it is never the fewest."""

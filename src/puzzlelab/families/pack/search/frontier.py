@@ -4,23 +4,143 @@ The packings that a symmetry leaves unchanged are counted by the same sweep, ove
 placements. Burnside's lemma turns those counts into classes. `nodes` counts the moves made from states.
 """
 
+import itertools
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import partial
-from itertools import accumulate
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.compiled.levels import Level, swept
-from puzzlelab.core.compiled.state_table import rows_in_use, table_of, total_of
-from puzzlelab.core.meter import Meter
-from puzzlelab.core.snapshots import name_of
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.pack.rules import Packing
 from puzzlelab.families.pack.search.budget import Budget, BudgetedSearch, Counter
-from puzzlelab.families.pack.search.frontier_kernel import BATCH, WORD, Columns, origins, push
 from puzzlelab.families.pack.search.layout import Layout, Symmetry
+from puzzlelab.io.snapshots import name_of
+from puzzlelab.kernels.kernel import Array, helper, kernel
+from puzzlelab.kernels.lanes import prefetch
+from puzzlelab.kernels.levels import Level, swept
+from puzzlelab.kernels.state_table import accumulate, find_row, first_row, rows_in_use, table_of, total_of
+
+# One step of the frontier count: from the states before a cell to the states after it.
+#
+# A state is a row of a state table, with 62 bits to each word of its key:
+#
+#     window | counters | waste | count
+#     `----- key ------'
+#
+# The window has a bit for each cell from the previous one on, set where an earlier piece reaches. The
+# previous cell is always covered, so no key is all zero. The counters are those of `budget.Counter`. Of the
+# ways to reach a key, only those with the least waste are counted. A move has the same columns, without the
+# count.
+
+WORD = 62
+BATCH = 128
+
+_CURRENT_CELL = 2
+_ROWS_A_CALL = 1 << 15
+_MASK = (1 << WORD) - 1
+
+
+class Columns(NamedTuple):
+    window_words: int
+    key_words: int
+    """Also the column of the waste."""
+    overdrawn: Array
+    """By column, the bits that show a counter past its limit."""
+    spare_waste: int
+
+
+@helper
+def _apply(state: Array, move: Array, result: Array, columns: Columns) -> bool:
+    """Write the key and waste that follow the move and a shift by one cell. False if the move is illegal."""
+    carried = 0
+    for word in range(columns.window_words - 1, -1, -1):
+        if state[word] & move[word]:
+            return False
+        joined = state[word] | move[word]
+        result[word] = joined >> 1 | carried
+        carried = (joined & 1) << WORD - 1
+    for word in range(columns.window_words, columns.key_words + 1):
+        result[word] = state[word] + move[word]
+        if result[word] & columns.overdrawn[word]:
+            return False
+    return bool(result[columns.key_words] <= columns.spare_waste)
+
+
+@helper
+def _fill_batch(
+    states: Array, row: int, end: int, moves: Array, columns: Columns, following: Array, batch: Array
+) -> tuple[int, int, int]:
+    """List the successors of the next rows, each with its row last. Return `row`, their number, the moves.
+
+    Move 0 is empty, and is the only one for a cell that is already covered.
+    """
+    size = nodes = 0
+    while row < end and size < BATCH:
+        window = states[row, 0]
+        if window:
+            first, last = (0, 1) if window & _CURRENT_CELL else (1, len(moves))
+            for move in range(first, last):
+                if not window & moves[move, 0] and _apply(states[row], moves[move], batch[size], columns):
+                    batch[size, -1] = row
+                    prefetch(
+                        following, first_row(following, batch, size, columns.key_words) * following.shape[1]
+                    )
+                    size += 1
+                    nodes += first
+        row += 1
+    return row, size, nodes
+
+
+@kernel
+def push(
+    moves: Array,
+    columns: Columns,
+    batch: Array,
+    states: Array,
+    row: int,
+    following: Array,
+    room: int,
+    shared: bool,
+) -> tuple[int, int, int, bool]:
+    """A `levels.Push`. The tables are larger than any cache, so rows are fetched a batch at a time."""
+    end = min(len(states), row + _ROWS_A_CALL)
+    added = nodes = 0
+    overflow = False
+    while row < end and added + len(batch) <= room:
+        row, size, made = _fill_batch(states, row, end, moves, columns, following, batch)
+        nodes += made
+        for index in range(size):
+            is_new, is_full = accumulate(
+                following, batch, index, columns.key_words, 1, states, batch[index, -1], shared
+            )
+            added += is_new
+            overflow |= is_full
+    return row, added, nodes, overflow
+
+
+@kernel
+def origins(
+    states: Array, moves: Array, columns: Columns, target: Array, scratch: Array, found: Array
+) -> None:
+    """For each move, the row of the state that it takes to `target` with no waste to spare, or -1."""
+    keys, result = scratch, scratch[1]
+    for move in range(len(moves)):
+        carried = 1
+        for word in range(columns.window_words):
+            keys[0, word] = (target[word] << 1 | carried) & _MASK & ~moves[move, word]
+            carried = target[word] >> WORD - 1
+        for word in range(columns.window_words, columns.key_words):
+            keys[0, word] = target[word] - moves[move, word]
+        row, leads_there = find_row(states, keys, 0, columns.key_words)
+        leads_there = leads_there and _apply(states[row], moves[move], result, columns)
+        for word in range(columns.key_words + 1):
+            leads_there = leads_there and result[word] == target[word]
+        found[move] = row if leads_there else -1
+
+
+# Count without listing: sweep the board, and merge partial packings that leave the same frontier.
 
 _GROWTH = 1.25
 """The room that is planned for the states after a cell, as a multiple of those before it."""
@@ -30,9 +150,9 @@ class Sweep:
     """The count of the packings that one symmetry leaves unchanged; with None, of all packings."""
 
     def __init__(
-        self, layout: Layout, budget: Budget, meter: Meter, symmetry: Symmetry | None = None
+        self, layout: Layout, budget: Budget, monitor: Monitor, symmetry: Symmetry | None = None
     ) -> None:
-        self.layout, self.budget, self.meter = layout, budget, meter
+        self.layout, self.budget, self.monitor = layout, budget, monitor
         cell_of = _cell_orbits(layout, symmetry)
         orbits = list(self._placement_orbits(symmetry))
         covered = [cell_of[layout.covered[orbit[0]]].tolist() for orbit in orbits]
@@ -52,12 +172,12 @@ class Sweep:
         moves = [[0] for _ in range(cell_of.max() + 1)]
         self._placements = [[-1] for _ in moves]
         for orbit, its_cells in zip(orbits, cells, strict=True):
-            meter.check()
+            monitor.check()
             first = min(its_cells)
             window = sum(2 << cell - first for cell in its_cells)
             moves[first].append(window + sum(costs[kinds[placement]] for placement in orbit))
             self._placements[first].append(orbit[0])
-        meter.reserve(8 * (key_words + 1) * len(orbits))
+        monitor.reserve(8 * (key_words + 1) * len(orbits))
         self._moves = [_words(each, key_words + 1) for each in moves]
         placeable = {kinds[placement] for orbit in orbits for placement in orbit}
         self._lacks_a_piece = any(least and kind not in placeable for kind, least in enumerate(budget.least))
@@ -68,11 +188,11 @@ class Sweep:
             return 0, 0
         name = (
             name_of("frontier 1", self._start().table, *self._columns, *self._moves)
-            if self.meter.snapshots
+            if self.monitor.snapshots
             else ""
         )
         level = swept(
-            self._start(), len(self._moves), self._step, name, self.meter, shows_progress=shows_progress
+            self._start(), len(self._moves), self._step, name, self.monitor, shows_progress=shows_progress
         )
         states, waste = self._finished(level), self._columns.key_words
         return (int(states[0, waste]), total_of(states[:, waste + 1 :])) if len(states) else (0, 0)
@@ -84,7 +204,7 @@ class Sweep:
         for last in sorted(self._finished(levels[-1]), key=tuple):
             stack = [(len(self._moves), last, -1)]
             while stack:
-                self.meter.check()
+                self.monitor.check()
                 cell, state, placement = stack.pop()
                 path[cell] = placement
                 if cell == 0:
@@ -102,7 +222,7 @@ class Sweep:
         for cell in reversed(range(len(self._moves))):
             rows = set()
             for state in states:
-                self.meter.check()
+                self.monitor.check()
                 for row, placement in self._ways_to(state, levels[cell].table, cell):
                     rows.add(row)
                     used.add(placement)
@@ -110,7 +230,7 @@ class Sweep:
         return used - {-1}
 
     def _every_level(self) -> list[Level]:
-        return list(accumulate(range(len(self._moves)), self._step, initial=self._start()))
+        return list(itertools.accumulate(range(len(self._moves)), self._step, initial=self._start()))
 
     def _ways_to(self, state: Array, before: Array, cell: int) -> list[tuple[int, int]]:
         """The rows of the states before a cell that lead to this one, each with its placement or -1."""
@@ -140,7 +260,7 @@ class Sweep:
         images = (layout.images(symmetry, every) if symmetry else every).tolist()
         kinds = layout.placed_kinds.tolist()
         for first in range(len(images)):
-            self.meter.check()
+            self.monitor.check()
             orbit = [first]
             while images[orbit[-1]] > first:
                 orbit.append(images[orbit[-1]])
@@ -155,12 +275,12 @@ class Sweep:
         key_words = self._columns.key_words
         counters = sum(counter.reading(0) for counter in self._counters.values())
         state = _words([1 + counters + (1 << WORD * (key_words + 1))], key_words + 2)
-        return Level(table_of(state, key_words, self.meter), 1, key_words, cost_words=1)
+        return Level(table_of(state, key_words, self.monitor), 1, key_words, cost_words=1)
 
     def _step(self, level: Level, cell: int) -> Level:
         moves = self._moves[cell]
         batch_shape = (BATCH + len(moves), self._columns.key_words + 2)
-        return level.following(partial(push, moves, self._columns), _GROWTH, batch_shape, self.meter)
+        return level.following(partial(push, moves, self._columns), _GROWTH, batch_shape, self.monitor)
 
     def _finished(self, level: Level) -> Array:
         """The last states that have every required copy, and of those the ones with the least waste."""
@@ -173,10 +293,10 @@ class Sweep:
         return states[wastes == wastes.min(initial=1 << WORD)]
 
 
-def symmetric_classes(layout: Layout, group: list[Symmetry], budget: Budget, meter: Meter) -> Fraction:
+def symmetric_classes(layout: Layout, group: list[Symmetry], budget: Budget, monitor: Monitor) -> Fraction:
     """Burnside's sum without the identity's term: what symmetric packings add to total / group size."""
     others = group[1:]
-    return Fraction(sum(Sweep(layout, budget, meter, each).total()[1] for each in others), len(others) + 1)
+    return Fraction(sum(Sweep(layout, budget, monitor, each).total()[1] for each in others), len(others) + 1)
 
 
 class Frontier(BudgetedSearch):
@@ -186,7 +306,7 @@ class Frontier(BudgetedSearch):
         """A sweep finds the optimum if its budget allows it at all, so budgets loosen in growing steps."""
         budgets, at, step = list(self.budgets_downward()), 0, 1
         while at < len(budgets):
-            waste, found = Sweep(self.layout, budgets[at], self.meter).total()
+            waste, found = Sweep(self.layout, budgets[at], self.monitor).total()
             if found:
                 best = (self.layout.area - waste) // min(piece.size for piece in self.puzzle.stock)
                 self._count_at_optimum = best, found
@@ -196,7 +316,7 @@ class Frontier(BudgetedSearch):
 
     def solutions(self, best: int | None) -> Iterator[Packing]:
         if budget := Budget.of(self.puzzle, best):
-            yield from map(self.layout.packing, Sweep(self.layout, budget, self.meter).paths())
+            yield from map(self.layout.packing, Sweep(self.layout, budget, self.monitor).paths())
 
     def count(self, best: int | None, part: Any) -> None:
         if not (budget := Budget.of(self.puzzle, best)):
@@ -204,12 +324,12 @@ class Frontier(BudgetedSearch):
         if self._count_at_optimum and self._count_at_optimum[0] == best:
             found = self._count_at_optimum[1]
         else:
-            _, found = Sweep(self.layout, budget, self.meter).total(shows_progress=True)
-        self.meter.add(found)
-        if found and self.meter.wants_classes:
+            _, found = Sweep(self.layout, budget, self.monitor).total(shows_progress=True)
+        self.monitor.add(found)
+        if found and self.monitor.wants_classes:
             group = self.class_symmetries
             share = Fraction(found, len(group))
-            self.meter.add(0, share + symmetric_classes(self.layout, group, budget, self.meter))
+            self.monitor.add(0, share + symmetric_classes(self.layout, group, budget, self.monitor))
 
 
 def _cell_orbits(layout: Layout, symmetry: Symmetry | None) -> Array:

@@ -10,11 +10,11 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.errors import Unsupported
+from puzzlelab.errors import Unsupported
 from puzzlelab.families.pack.lattices import Lattice, Turn
 from puzzlelab.families.pack.rules import Pack, Packing, Placement
 from puzzlelab.families.pack.search.turning import Steps, frame_of, from_first, rotations, turned
+from puzzlelab.kernels.kernel import Array
 
 _MOST_TABLE_ENTRIES = 30_000_000
 

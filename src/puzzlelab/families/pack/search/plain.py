@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import Search
 from puzzlelab.families.pack.rules import FEATURES, Pack, Packing, Placement
 from puzzlelab.families.pack.search.turning import Frame, frame_of, turned
 from puzzlelab.families.pack.shapes import Cell, Piece
@@ -13,8 +13,7 @@ Move = tuple[Piece | None, Placement]
 """A piece and its cells, or None and one cell for a gap."""
 
 
-class Plain(Method[Pack, Packing]):
-    compiled = False
+class Plain(Search[Pack, Packing]):
     handles = FEATURES
 
     def optimum(self) -> int | None:
@@ -33,11 +32,11 @@ class Plain(Method[Pack, Packing]):
             if (move := next(stack[-1], None)) is None:
                 stack.pop()
                 continue
-            self.meter.tick()
+            self.monitor.tick()
             moves.append(move)
             packing = [cells for piece, cells in moves if piece]
-            if self.meter.watcher:
-                self.meter.watcher(tuple(packing))
+            if self.monitor.watcher:
+                self.monitor.watcher(tuple(packing))
             room = len(self.puzzle.cells) - sum(len(cells) for _, cells in moves)
             if self._area_owed(moves, best or 0) > room:
                 continue

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from puzzlelab.core.compiled.depth_first import ANY_NUMBER, Walk
-from puzzlelab.core.compiled.kernel import Array, helper
 from puzzlelab.families.pack.rules import Packing
 from puzzlelab.families.pack.search.budget import Budget, BudgetedSearch
 from puzzlelab.families.pack.search.layout import Layout
+from puzzlelab.kernels.depth_first import ANY_NUMBER, Walk
+from puzzlelab.kernels.kernel import Array, helper
 
 Path = tuple[int, ...]
 """Placements in the order in which a search makes them."""
@@ -83,7 +83,7 @@ class SteppingSearch(BudgetedSearch):
 
     def solutions(self, best: int | None) -> Iterator[Packing]:
         if budget := Budget.of(self.puzzle, best):
-            yield from map(self.layout.packing, self.walk(budget).listed(self.meter))
+            yield from map(self.layout.packing, self.walk(budget).listed(self.monitor))
 
     def parts(self, best: int | None) -> list[Any]:
         budget = Budget.of(self.puzzle, best)
@@ -93,27 +93,27 @@ class SteppingSearch(BudgetedSearch):
         """The parts of one of so many searches that share a count."""
         probe = self.walk(budget)
         while not probe.is_done and probe.nodes < _NODES_OF_A_QUICK_COUNT // searches:
-            self.meter.check()
+            self.monitor.check()
             probe.advance(ANY_NUMBER)
         if probe.is_done:
             return [None]
-        nodes, paths = self.meter.nodes, []
+        nodes, paths = self.monitor.nodes, []
         for ceiling in range(1, self.layout.area + 1):
-            paths = list(self.walk(budget, ceiling=ceiling).listed(self.meter))
+            paths = list(self.walk(budget, ceiling=ceiling).listed(self.monitor))
             if not 0 < len(paths) < _PARTS_WANTED // searches:
                 break
-        self.meter.nodes = nodes  # each part counts its own way down
+        self.monitor.nodes = nodes  # each part counts its own way down
         return paths or [None]
 
     def count(self, best: int | None, part: Any) -> None:
         if not (budget := self._budget_for(best)):
             return
         walk = self.walk(budget, part or ())
-        if self.meter.wants_classes:
-            for path in walk.listed(self.meter):
+        if self.monitor.wants_classes:
+            for path in walk.listed(self.monitor):
                 keeping = (np.sort(self._images[:, path]) == sorted(path)).all(axis=1)
-                self.meter.add(self.weight, Fraction(self.weight * int(keeping.sum()), len(keeping)))
-        walk.count_into(self.meter, self.weight)
+                self.monitor.add(self.weight, Fraction(self.weight * int(keeping.sum()), len(keeping)))
+        walk.count_into(self.monitor, self.weight)
 
     @cached_property
     def _budget_for(self) -> Callable[[int | None], Budget | None]:
@@ -126,6 +126,6 @@ class SteppingSearch(BudgetedSearch):
         layout, every = self.layout, np.arange(len(self.layout.anchors))
         images = []
         for symmetry in self.class_symmetries:
-            self.meter.reserve(4 * layout.covered.nbytes)
+            self.monitor.reserve(4 * layout.covered.nbytes)
             images.append(layout.images(symmetry, every))
         return np.array(images)

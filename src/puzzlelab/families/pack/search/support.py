@@ -2,25 +2,25 @@
 
 import numpy as np
 
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.result import Question
 from puzzlelab.families.pack.rules import Pack, Placement
 from puzzlelab.families.pack.search.budget import Budget
-from puzzlelab.families.pack.search.choosing import default_strategy
 from puzzlelab.families.pack.search.fewest import Fewest
 from puzzlelab.families.pack.search.frontier import Frontier, Sweep
+from puzzlelab.families.pack.search.turning import default_strategy
 
 
-def is_solvable(puzzle: Pack, meter: Meter) -> bool:
+def is_solvable(puzzle: Pack, monitor: Monitor) -> bool:
     if puzzle.obstacle():
         return False
-    search = _search_for(puzzle, meter)
+    search = _search_for(puzzle, monitor)
     return next(search.solutions(0 if puzzle.most else None), None) is not None
 
 
-def placements_in_solutions(puzzle: Pack, meter: Meter) -> set[Placement] | None:
+def placements_in_solutions(puzzle: Pack, monitor: Monitor) -> set[Placement] | None:
     """None if there is no solution. With a goal, only the best packings are solutions."""
-    search = _search_for(puzzle, meter)
+    search = _search_for(puzzle, monitor)
     best = search.optimum() if puzzle.most else None
     first = next(search.solutions(best), None) if best is not None or not puzzle.most else None
     if first is None:
@@ -28,15 +28,15 @@ def placements_in_solutions(puzzle: Pack, meter: Meter) -> set[Placement] | None
     budget = Budget.of(puzzle, best)
     assert budget
     if isinstance(search, Frontier):
-        useful = Sweep(search.layout, budget, meter).placements_used()
+        useful = Sweep(search.layout, budget, monitor).placements_used()
     else:
         useful = _by_trial(search, budget)
     return set(filter(None, map(search.layout.cells, useful)))
 
 
-def _search_for(puzzle: Pack, meter: Meter) -> Frontier | Fewest:
+def _search_for(puzzle: Pack, monitor: Monitor) -> Frontier | Fewest:
     is_narrow = default_strategy(puzzle, Question(listing=True, limit=1)) == "frontier"
-    return Frontier(puzzle, meter) if is_narrow else Fewest(puzzle, meter)
+    return Frontier(puzzle, monitor) if is_narrow else Fewest(puzzle, monitor)
 
 
 def _by_trial(search: Fewest, budget: Budget) -> set[int]:

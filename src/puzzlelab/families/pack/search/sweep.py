@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
 from puzzlelab.families.pack.search.budget import Budget
 from puzzlelab.families.pack.search.layout import Layout
 from puzzlelab.families.pack.search.stepping import (
@@ -24,6 +23,7 @@ from puzzlelab.families.pack.search.stepping import (
     may_take,
     new_account,
 )
+from puzzlelab.kernels.kernel import Array, helper, kernel
 
 _STRIP_SLICES = 2
 """The gaps are counted in this many rows or layers. The pieces that cover them reach further in."""
@@ -153,12 +153,12 @@ class EdgeWaste(GapBudget):
         order = np.argsort(backward[:, 0], kind="stable")
         firsts = np.searchsorted(backward[order, 0], np.arange(layout.volume + 1))
         options = _Options(backward[order], layout.placed_kinds[order], firsts, np.zeros(strip, np.int64))
-        give_up_at = self.meter.nodes + _MOST_STRIP_NODES
+        give_up_at = self.monitor.nodes + _MOST_STRIP_NODES
         for gaps in range(budget.most[-1] + 1):
             account = new_account(layout, budget)
             account[layout.gap, MOST] = gaps
             walk = _Sweep(layout, options, layout.numbers[::-1] < 0, account, (), NO_CEILING)
             while not walk.is_done:
-                if walk.step(self.meter, 1) or self.meter.nodes > give_up_at:
+                if walk.step(self.monitor, 1) or self.monitor.nodes > give_up_at:
                     return gaps
         return budget.most[-1] + 1

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.peg.notation import Game
 from puzzlelab.families.peg.search.problem import Problem
+from puzzlelab.kernels.kernel import Array
 
 _FIRST_WIDTH = 64
 _MOST_CELLS = 1 << 22
@@ -31,8 +31,8 @@ class _Level(NamedTuple):
 class Beam:
     """A position costs more the longer its outline is, and the farther its pegs are from the finish."""
 
-    def __init__(self, problem: Problem, meter: Meter) -> None:
-        self.problem, self.meter = problem, meter
+    def __init__(self, problem: Problem, monitor: Monitor) -> None:
+        self.problem, self.monitor = problem, monitor
         self._attempts = 0
 
     def next_attempt(self, limit: int) -> Game | None:
@@ -49,9 +49,9 @@ class Beam:
         first = (0, 0, len(problem.opening), problem.opening[0][1] if problem.opening else -1)
         level = _Level._make(np.array([value]) for value in first)
         for _ in range(problem.length):
-            self.meter.check()
+            self.monitor.check()
             parents, jumps = np.nonzero(pegs[:, sources] & pegs[:, overs] & ~pegs[:, targets])
-            self.meter.nodes += len(jumps)
+            self.monitor.nodes += len(jumps)
             children = _Level(
                 level.hashes[parents] - hash_changes[jumps],
                 level.costs[parents] + own_costs[jumps] + (pegs @ peg_costs)[parents, jumps],
@@ -94,7 +94,7 @@ class Beam:
         for source, over, _ in self.problem.jumps:
             distances[source, over] = distances[over, source] = 1
         for hole in range(holes):
-            self.meter.check()
+            self.monitor.check()
             np.minimum(distances, distances[:, hole, None] + distances[hole], out=distances)
         return distances
 

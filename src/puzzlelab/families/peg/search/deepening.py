@@ -9,12 +9,12 @@ from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
-from puzzlelab.core.meter import Meter
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import CompiledSearch
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.peg.notation import Game, moves_of
 from puzzlelab.families.peg.rules import Peg
-from puzzlelab.families.peg.search.jumps import jump_table, move_limit
+from puzzlelab.families.peg.search.plain import jump_table, move_limit
+from puzzlelab.kernels.kernel import Array, helper, kernel
 
 _JUMPS_A_CALL = 200_000
 _PARTS_WANTED = 256
@@ -139,11 +139,11 @@ def _linking(state: _State, depth: int, limit: int, wanted: int) -> tuple[int, i
     return _search(state, depth, limit, wanted, True)
 
 
-class Deepening(Method[Peg, Game]):
+class Deepening(CompiledSearch[Peg, Game]):
     advance: ClassVar[Any] = staticmethod(_scanning)
 
-    def __init__(self, puzzle: Peg, meter: Meter) -> None:
-        super().__init__(puzzle, meter)
+    def __init__(self, puzzle: Peg, monitor: Monitor) -> None:
+        super().__init__(puzzle, monitor)
         self._jumps = jump_table(puzzle)
         self._opening: Game = (puzzle.first,) if puzzle.first else ()
 
@@ -176,7 +176,7 @@ class Deepening(Method[Peg, Game]):
     def count(self, best: int | None, part: Game | None) -> None:
         opening = tuple((source, target) for source, target in part or self._opening)
         for found, _ in self._rounds(opening, best, wanted=_JUMPS_A_CALL):
-            self.meter.add(found)
+            self.monitor.add(found)
 
     def _pegs_after(self, opening: Game) -> frozenset[int]:
         pegs = self.puzzle.start
@@ -195,9 +195,9 @@ class Deepening(Method[Peg, Game]):
         state, depth = self._state(pegs, puzzle.length - len(opening)), 0
         state.moves[0], state.landed[0] = moves, opening[-1][1] if opening else -1
         while depth >= 0:
-            self.meter.check()
+            self.monitor.check()
             depth, found, made = self.advance(state, depth, limit, wanted)
-            self.meter.nodes += made
+            self.monitor.nodes += made
             yield found, state.played
 
     def _state(self, pegs: frozenset[int], depths: int) -> _State:

@@ -10,13 +10,12 @@ moves left and the landing hole, if they matter. The stack is in arrays, so the 
 
 from typing import NamedTuple
 
-from puzzlelab.core.compiled.bits import lowest_bit
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
-from puzzlelab.core.compiled.lanes import lane_at, least_lane, negative_lanes
-from puzzlelab.core.compiled.state_table import add_count, find_row
-from puzzlelab.families.peg.search.lookup import Lookup, images_of, matches, slack_of
+from puzzlelab.families.peg.search.lookup import Lookup, Regions, images_of, matches, moves_forced, slack_of
 from puzzlelab.families.peg.search.problem import WORD
-from puzzlelab.families.peg.search.regions import Regions, moves_forced
+from puzzlelab.kernels.bits import lowest_bit
+from puzzlelab.kernels.kernel import Array, helper, kernel
+from puzzlelab.kernels.lanes import lane_at, least_lane, negative_lanes
+from puzzlelab.kernels.state_table import add_count, find_row
 
 NEVER = 1 << 20
 """The bound of a position that has no game at all."""
@@ -34,7 +33,7 @@ DONE, PAUSED, AT_FINISH, OVERFLOW = range(4)
 _TAG_SPACING = 1 << 12
 
 
-class Board(NamedTuple):
+class JumpTables(NamedTuple):
     jumps: Array
     """Rows of source, over and target."""
     leaving: Array
@@ -59,7 +58,7 @@ class Stack(NamedTuple):
 
 
 @helper
-def _set_key(board: Board, lookup: Lookup, stack: Stack, depth: int, landed: int, left: int) -> None:
+def _set_key(board: JumpTables, lookup: Lookup, stack: Stack, depth: int, landed: int, left: int) -> None:
     words = stack.positions.shape[1]
     for word in range(words):
         stack.keys[depth, word] = stack.positions[depth, word]
@@ -75,7 +74,7 @@ def _set_key(board: Board, lookup: Lookup, stack: Stack, depth: int, landed: int
 
 
 @helper
-def _open(board: Board, lookup: Lookup, stack: Stack, depth: int, bounds: Array, counts: Array) -> bool:
+def _open(board: JumpTables, lookup: Lookup, stack: Stack, depth: int, bounds: Array, counts: Array) -> bool:
     """Set a frame up. False means that it is settled already, with no jump to try."""
     frames, positions, untried = stack.frames, stack.positions, stack.untried
     words, jumps_left = positions.shape[1], len(frames) - 1 - depth
@@ -130,7 +129,7 @@ def _open(board: Board, lookup: Lookup, stack: Stack, depth: int, bounds: Array,
 
 
 @helper
-def _play_next(board: Board, stack: Stack, depth: int) -> bool:
+def _play_next(board: JumpTables, stack: Stack, depth: int) -> bool:
     """Put the next untried jump's result in the frame below, if there is one."""
     frames, positions = stack.frames, stack.positions
     for word in range(stack.untried.shape[1]):
@@ -167,7 +166,7 @@ def _remember(stack: Stack, depth: int, bounds: Array, counts: Array) -> None:
 
 @helper
 def _walk(
-    board: Board, lookup: Lookup, stack: Stack, bounds: Array, counts: Array, budget: int
+    board: JumpTables, lookup: Lookup, stack: Stack, bounds: Array, counts: Array, budget: int
 ) -> tuple[int, int]:
     frames, first_limb = stack.frames, stack.positions.shape[1] + 1
     depth, opened = stack.status[DEPTH], 0
@@ -203,7 +202,7 @@ def _walk(
 
 @kernel
 def descend(
-    board: Board, lookup: Lookup, stack: Stack, bounds: Array, counts: Array, budget: int
+    board: JumpTables, lookup: Lookup, stack: Stack, bounds: Array, counts: Array, budget: int
 ) -> tuple[int, int]:
     """Open up to `budget` frames, from the one at `DEPTH`. Returns why it stopped, and how many it opened.
 

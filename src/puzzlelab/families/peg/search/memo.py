@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
+from typing import Any
 
-from puzzlelab.core.meter import Meter
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import CompiledSearch
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.peg.notation import Game
 from puzzlelab.families.peg.rules import Peg
 from puzzlelab.families.peg.search.beam import Beam
-from puzzlelab.families.peg.search.jumps import jump_table, move_limit
 from puzzlelab.families.peg.search.levels import count_by_levels
+from puzzlelab.families.peg.search.plain import jump_table, move_limit
 from puzzlelab.families.peg.search.problem import WORD, Problem, position_of
 from puzzlelab.families.peg.search.searcher import Searcher
 
@@ -22,21 +23,21 @@ _HEAD_START = 4
 """In a long game the beam has this many attempts first, which usually spares compiling the kernel."""
 
 
-def _beam_attempts(problem: Problem, meter: Meter, limit: int) -> Iterator[Game | None]:
-    beam = Beam(problem, meter)
+def _beam_attempts(problem: Problem, monitor: Monitor, limit: int) -> Iterator[Game | None]:
+    beam = Beam(problem, monitor)
     while True:
         yield beam.next_attempt(limit)
 
 
-class Memo(Method[Peg, Game]):
+class Memo(CompiledSearch[Peg, Game]):
     counts_classes = True
     counts_rotation_classes = True
     handles = frozenset({"left"})
 
-    def __init__(self, puzzle: Peg, meter: Meter) -> None:
-        super().__init__(puzzle, meter)
+    def __init__(self, puzzle: Peg, monitor: Monitor) -> None:
+        super().__init__(puzzle, monitor)
         self.problem = Problem.of(puzzle, jump_table(puzzle))
-        self._searcher = Searcher(self.problem, meter, use_symmetry=True)
+        self._searcher = Searcher(self.problem, monitor, use_symmetry=True)
         self._shortest: Game | None = None
 
     def optimum(self) -> int | None:
@@ -47,7 +48,7 @@ class Memo(Method[Peg, Game]):
     def solutions(self, best: int | None) -> Iterator[Game]:
         """One game, found by any means. Then all that branch off it, the latest branch first."""
         limit = move_limit(self.puzzle, best)
-        searcher = Searcher(self.problem, self.meter, use_symmetry=False)
+        searcher = Searcher(self.problem, self.monitor, use_symmetry=False)
         if (trunk := self._any_game(searcher, limit)) is not None:
             yield trunk
             for opening in self._branches(trunk):
@@ -60,26 +61,26 @@ class Memo(Method[Peg, Game]):
         """
         if self._shortest is not None or not self.problem.finishes:
             return self._shortest
-        beams = [_beam_attempts(self.problem, self.meter, limit)]
+        beams = [_beam_attempts(self.problem, self.monitor, limit)]
         searches = [searcher.games(self.problem.opening, limit)]
         if self._may_undo(limit):
             undoing = replace(self.problem.backwards(), opening=())
-            beams.append(map(self._redone, _beam_attempts(undoing, self.meter, limit)))
+            beams.append(map(self._redone, _beam_attempts(undoing, self.monitor, limit)))
             searches.append(
-                map(self._redone, Searcher(undoing, self.meter, use_symmetry=True).games((), limit))
+                map(self._redone, Searcher(undoing, self.monitor, use_symmetry=True).games((), limit))
             )
         for beam in beams * (_HEAD_START if self.problem.length > _LONG_GAME else 0):
             if game := next(beam):
                 return game
         spent = dict.fromkeys(searches, 0) | dict.fromkeys(beams, BEAM_PATIENCE)
         while True:
-            turn, before = min(spent, key=spent.__getitem__), self.meter.nodes
+            turn, before = min(spent, key=spent.__getitem__), self.monitor.nodes
             try:
                 if (game := next(turn)) is not None:
                     return game
             except StopIteration:
                 return None
-            spent[turn] += 1 + self.meter.nodes - before
+            spent[turn] += 1 + self.monitor.nodes - before
 
     def _may_undo(self, limit: int) -> bool:
         """A pattern of many pegs is often quicker to search from. Moves are not the same backwards."""
@@ -110,14 +111,14 @@ class Memo(Method[Peg, Game]):
         limit, total = move_limit(self.puzzle, best), 0
         counts = (
             self.running_counts(self._searcher, limit)
-            if self.meter.limit is None
+            if self.monitor.limit is None
             else self._eager_counts(limit)
         )
         for so_far in counts:
-            self.meter.add(max(0, so_far - total))
+            self.monitor.add(max(0, so_far - total))
             total = max(total, so_far)
-        if self.meter.wants_classes:
-            self.meter.add(0, self._classes(total, limit))
+        if self.monitor.wants_classes:
+            self.monitor.add(0, self._classes(total, limit))
 
     def running_counts(self, searcher: Searcher, limit: int) -> Iterator[int]:
         """Lower bounds on the count, of which the last is exact."""
@@ -141,7 +142,7 @@ class Memo(Method[Peg, Game]):
             if len(jumps) == len(ends):
                 unmoved += total
             else:
-                searcher = Searcher(Problem.of(self.puzzle, jumps), self.meter, use_symmetry=True)
+                searcher = Searcher(Problem.of(self.puzzle, jumps), self.monitor, use_symmetry=True)
                 unmoved += max(self.running_counts(searcher, limit))
         return Fraction(unmoved, len(symmetries))
 
@@ -159,4 +160,31 @@ class Levels(Memo):
         if searcher.problem.ends_anywhere:  # there is no other end to start from
             yield from super().running_counts(searcher, limit)
         else:
-            yield count_by_levels(searcher.problem, self.meter)
+            yield count_by_levels(searcher.problem, self.monitor)
+
+
+class FewestPegs(CompiledSearch[Peg, Game]):
+    counts_classes = True
+    counts_rotation_classes = True
+    handles = frozenset({"left=fewest"})
+
+    @classmethod
+    def refusal(cls, puzzle: Peg) -> str | None:
+        return None if puzzle.left == "fewest" else "it is for left=fewest"
+
+    def optimum(self) -> int | None:
+        numbers = range(1, len(self.puzzle.start) + 1)
+        return next((left for left in numbers if next(self.solutions(left), None) is not None), None)
+
+    def solutions(self, best: int | None) -> Iterator[Game]:
+        return self._leaving(best).solutions(None)
+
+    def splits_freely(self, best: int | None) -> bool:
+        return False
+
+    def count(self, best: int | None, part: Any) -> None:
+        self._leaving(best).count(None, None)
+
+    def _leaving(self, left: int | None) -> Memo:
+        puzzle = self.puzzle.with_keys(left=left)
+        return (Memo if Levels.refusal(puzzle) else Levels)(puzzle, self.monitor)

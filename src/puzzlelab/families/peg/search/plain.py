@@ -2,19 +2,37 @@
 
 from collections.abc import Iterator
 
-from puzzlelab.core.meter import Meter
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import Search
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.peg.notation import Game
 from puzzlelab.families.peg.rules import Peg
-from puzzlelab.families.peg.search.jumps import jump_table, move_limit
+
+Triple = tuple[int, int, int]
+"""A jump's source, the hole that it passes over, and its target."""
 
 
-class Plain(Method[Peg, Game]):
-    compiled = False
+def jump_table(puzzle: Peg) -> list[Triple]:
+    """Every jump, in order of source. A hole with a neighbour on either side is the middle of a line."""
+    hole_at = {point: hole for hole, point in enumerate(puzzle.points)}
+    lines = list(puzzle.lines or ())
+    for (row, column), middle in hole_at.items():
+        for down, across in puzzle.steps:
+            before, after = (row - down, column - across), (row + down, column + across)
+            if before in hole_at and after in hole_at:
+                lines.append((hole_at[before], middle, hole_at[after]))
+    return sorted(lines + [(c, b, a) for a, b, c in lines])
+
+
+def move_limit(puzzle: Peg, best: int | None) -> int:
+    """The most moves that a solution may take. No game has more moves than jumps."""
+    return min(limit for limit in (puzzle.length, puzzle.max_moves, best) if limit is not None)
+
+
+class Plain(Search[Peg, Game]):
     handles = frozenset({"left"})
 
-    def __init__(self, puzzle: Peg, meter: Meter) -> None:
-        super().__init__(puzzle, meter)
+    def __init__(self, puzzle: Peg, monitor: Monitor) -> None:
+        super().__init__(puzzle, monitor)
         self._jumps = jump_table(puzzle)
         self._dead_ends: set[tuple[frozenset[int], int | None, int]] = set()
 
@@ -44,9 +62,9 @@ class Plain(Method[Peg, Game]):
             allowed = game or puzzle.first in (None, (source, target))
             if allowed and source in pegs and over in pegs and target not in pegs:
                 longer = (*game, (source, target))
-                self.meter.tick()
-                if self.meter.watcher:
-                    self.meter.watcher(longer)
+                self.monitor.tick()
+                if self.monitor.watcher:
+                    self.monitor.watcher(longer)
                 after = pegs ^ {source, over, target}
                 for solution in self._extend(longer, after, moves_left - (source != landed)):
                     solved = True

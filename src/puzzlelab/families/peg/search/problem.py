@@ -1,18 +1,22 @@
 """A puzzle as the tuned searches see it. A *position* is an integer with a bit for each peg."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 from math import comb
 from typing import Self
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
+from puzzlelab.core.symmetry import automorphisms
+from puzzlelab.errors import Unsupported
 from puzzlelab.families.peg.notation import Game, Jump
 from puzzlelab.families.peg.rules import Peg
-from puzzlelab.families.peg.search.jumps import Triple
+from puzzlelab.families.peg.search.plain import Triple
+from puzzlelab.kernels.kernel import Array
+from puzzlelab.kernels.lanes import WIDE_LANES
 
 WORD = 64
 _MOST_FINISHES = 10_000
@@ -99,3 +103,46 @@ def _in_class(start: int, finishes: list[int], jumps: list[Triple]) -> tuple[int
         if rest := reduced(flips):
             by_top_bit[rest.bit_length()] = rest
     return tuple(finish for finish in finishes if not reduced(start ^ finish))
+
+
+Image = tuple[int, ...]
+"""The hole that each hole goes to."""
+
+_MOST_TRIALS = 50_000
+_MOST_CANDIDATES = 48
+
+
+def identity(problem: Problem) -> Image:
+    return tuple(range(problem.holes))
+
+
+def symmetry_group(problem: Problem) -> list[Image]:
+    """A group of at most 8 relabellings that keep the jumps and the finishes, the identity first.
+
+    Any group will do, so the hunt is cut short where there are very many. The starts need not be kept:
+    positions that are images of one another have the same future, however they were reached.
+    """
+    group = {identity(problem)}
+    for image in _relabellings(problem):
+        larger = group | {image}
+        while len(larger) <= WIDE_LANES:
+            products = {tuple(a[hole] for hole in b) for a in larger for b in larger}
+            if products == larger:
+                group = larger
+                break
+            larger = products
+    return sorted(group)
+
+
+def moved(position: int, image: Image) -> int:
+    return sum(1 << place for hole, place in enumerate(image) if position >> hole & 1)
+
+
+def _relabellings(problem: Problem) -> Iterator[Image]:
+    jumps, finishes = set(problem.jumps), set(problem.finishes)
+    may_end_on = [any(finish >> hole & 1 for finish in finishes) for hole in range(problem.holes)]
+    with suppress(Unsupported):
+        for image in islice(automorphisms(may_end_on, jumps, _MOST_TRIALS), _MOST_CANDIDATES):
+            keeps_jumps = all((image[a], image[b], image[c]) in jumps for a, b, c in jumps)
+            if keeps_jumps and {moved(finish, image) for finish in finishes} == finishes:
+                yield image

@@ -6,15 +6,14 @@ from operator import or_
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.compiled.state_table import MOST_LOAD, count_of, enlarged, new_table, sample_keys
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.peg.notation import Game, moves_of
-from puzzlelab.families.peg.search import descent, pagodas
-from puzzlelab.families.peg.search.lookup import Lookup
-from puzzlelab.families.peg.search.problem import WORD, Problem, position_of
-from puzzlelab.families.peg.search.regions import Regions
-from puzzlelab.families.peg.search.symmetry import identity, symmetry_group
+from puzzlelab.families.peg.search import descent
+from puzzlelab.families.peg.search import lookup as pagodas
+from puzzlelab.families.peg.search.lookup import Lookup, Regions
+from puzzlelab.families.peg.search.problem import WORD, Problem, identity, position_of, symmetry_group
+from puzzlelab.kernels.kernel import Array
+from puzzlelab.kernels.state_table import MOST_LOAD, count_of, enlarged, new_table, sample_keys
 
 FIRST_PAGODAS_AT = 10_000
 """The rows in use from which symmetry, regions and pagoda functions repay the cost of finding them."""
@@ -29,8 +28,8 @@ _NOTHING = np.zeros((0, 1), np.int64)
 class Searcher:
     """Searches the games that begin with given jumps. What it learns serves every later search."""
 
-    def __init__(self, problem: Problem, meter: Meter, *, use_symmetry: bool) -> None:
-        self.problem, self.meter = problem, meter
+    def __init__(self, problem: Problem, monitor: Monitor, *, use_symmetry: bool) -> None:
+        self.problem, self.monitor = problem, monitor
         self._use_symmetry = use_symmetry and problem.holes <= WORD
         self._lookup = Lookup.of(problem)
         self._group = [identity(problem)]
@@ -43,9 +42,9 @@ class Searcher:
         np.add.at(leaving, (jumps[:, 0], numbers // WORD), 1 << numbers % WORD)
         # A position that is reached is in the start's class, so within these holes it is a finish.
         ends = problem.as_words([reduce(or_, problem.finishes, 0)])
-        self._board = descent.Board(jumps, leaving, ends, Regions(), _NOTHING)
+        self._board = descent.JumpTables(jumps, leaving, ends, Regions(), _NOTHING)
         self._words = ends.shape[1]
-        self._bounds = new_table(_FIRST_ROWS, self._words + 1, meter)
+        self._bounds = new_table(_FIRST_ROWS, self._words + 1, monitor)
         self._counts, self._limbs = _NOTHING, 1
         self._status = np.zeros(3, np.int64)
 
@@ -78,7 +77,7 @@ class Searcher:
         """Lower bounds on the number of the same games as `games` gives. The last one is exact."""
         while True:
             if not len(self._counts):
-                self._counts = new_table(_FIRST_ROWS, self._words + 1 + self._limbs, self.meter)
+                self._counts = new_table(_FIRST_ROWS, self._words + 1 + self._limbs, self.monitor)
                 self._status[descent.COUNTS_USED] = 0
             stack = self._stack(opening)
             for outcome in self._run(stack, limit - len(moves_of(opening)), counting=True):
@@ -118,15 +117,15 @@ class Searcher:
                 room = min(room, other_room)
             counts, budget = self._counts if counting else _NOTHING, min(room, FRAMES_A_CALL)
             outcome, opened = descent.descend(self._board, self._lookup, stack, self._bounds, counts, budget)
-            self.meter.nodes += opened
+            self.monitor.nodes += opened
             yield outcome
-            self.meter.check()
+            self.monitor.check()
 
     def _with_room(self, table: Array, key_words: int, used: int) -> tuple[Array, int]:
         """The table, doubled if it is nearly full, and how many more frames it has room for."""
         taken = int(self._status[used]) + self.problem.length
         if taken > (MOST_LOAD - 0.1) * len(table):
-            table = enlarged(table, key_words, 2 * len(table), self.meter)
+            table = enlarged(table, key_words, 2 * len(table), self.monitor)
         return table, int(MOST_LOAD * len(table)) - taken
 
     def _learn(self) -> None:
@@ -144,5 +143,5 @@ class Searcher:
             self._learnt_at = used
             return
         sample = problem.unpack(sample_keys(self._bounds, self._words, pagodas.SAMPLE_SIZE))
-        self._learnt = pagodas.learn(problem, self._group, sample, self._learnt, self.meter)
+        self._learnt = pagodas.learn(problem, self._group, sample, self._learnt, self.monitor)
         self._lookup, self._learnt_at = self._lookup.with_pagodas(problem, self._learnt), used

@@ -6,7 +6,7 @@ from functools import lru_cache
 from itertools import combinations
 from typing import Any, NamedTuple
 
-from puzzlelab.families.sudoku.explaining.board import BOX, COLUMN, ROW, Board, mask_of, members
+from puzzlelab.families.sudoku.explaining.board import BOX, COLUMN, ROW, CandidateGrid, mask_of, members
 from puzzlelab.families.sudoku.houses import cage_name
 
 _MOST_STATES = 3000
@@ -33,7 +33,7 @@ class Condition:
 
 
 @lru_cache(maxsize=4)
-def stated_conditions(board: Board) -> list[Condition]:
+def stated_conditions(board: CandidateGrid) -> list[Condition]:
     """The cages, and then the rules."""
     size = board.size
     conditions = [_sum(cage_name(cage, size), cage.cells, (), cage.sum, size) for cage in board.frame.cages]
@@ -52,7 +52,7 @@ def stated_conditions(board: Board) -> list[Condition]:
 
 
 @lru_cache(maxsize=4)
-def implied_sums(board: Board) -> list[Condition]:
+def implied_sums(board: CandidateGrid) -> list[Condition]:
     """The rule of 45: whole houses have a known sum, so the cages in them leave a known remainder."""
     totals = [(mask_of(c.cells), c.total) for c in stated_conditions(board) if c.total is not None]
     conditions: dict[tuple[int, int], Condition] = {}
@@ -73,7 +73,7 @@ def implied_sums(board: Board) -> list[Condition]:
     return list(conditions.values())
 
 
-def _regions(board: Board) -> Iterator[tuple[str, int]]:
+def _regions(board: CandidateGrid) -> Iterator[tuple[str, int]]:
     """Each house, run of rows or columns, and pair of other houses that lie side by side."""
     yield from ((house.name, house.mask) for house in board.houses)
     for kind in (ROW, COLUMN):
@@ -86,7 +86,7 @@ def _regions(board: Board) -> Iterator[tuple[str, int]]:
 
 
 @lru_cache(maxsize=1 << 14)
-def narrowed(board: Board, condition: Condition, digits: tuple[int, ...]) -> tuple[int, ...]:
+def narrowed(board: CandidateGrid, condition: Condition, digits: tuple[int, ...]) -> tuple[int, ...]:
     """Of these digits for its cells, those that the condition allows. If it cannot hold, there are none."""
     allowed = dict(zip(condition.cells, digits, strict=True))
     while True:
@@ -101,7 +101,7 @@ def narrowed(board: Board, condition: Condition, digits: tuple[int, ...]) -> tup
             return tuple(allowed[cell] for cell in condition.cells)
 
 
-def _supported(board: Board, constraint: Automaton, options: tuple[int, ...]) -> Sequence[int]:
+def _supported(board: CandidateGrid, constraint: Automaton, options: tuple[int, ...]) -> Sequence[int]:
     """The digits on some accepted path. Where it is affordable, peers on a path must differ."""
     return _on_paths(constraint, options, board.peers) or _on_paths(constraint, options, None) or options
 

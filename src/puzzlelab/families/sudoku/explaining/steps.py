@@ -4,34 +4,40 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from math import inf
 
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families.sudoku.explaining.board import Marks, Step
 from puzzlelab.families.sudoku.explaining.conditions import stated_conditions
-from puzzlelab.families.sudoku.explaining.marks import Marks, Step
-from puzzlelab.families.sudoku.explaining.techniques.locked import direct_locking, locked_candidates
-from puzzlelab.families.sudoku.explaining.techniques.model import Model
-from puzzlelab.families.sudoku.explaining.techniques.one_rule import implied_sum, needed_digit, one_rule
-from puzzlelab.families.sudoku.explaining.techniques.singles import hidden_single, last_blank, naked_single
-from puzzlelab.families.sudoku.explaining.techniques.strong_links import strong_links
 from puzzlelab.families.sudoku.explaining.techniques.subsets import (
     direct_hidden_subset,
+    direct_locking,
     fish,
+    hidden_single,
     hidden_subset,
+    last_blank,
+    locked_candidates,
+    naked_single,
     naked_subset,
 )
 from puzzlelab.families.sudoku.explaining.techniques.uniqueness import bivalue_grave, unique_loop
-from puzzlelab.families.sudoku.explaining.techniques.wings import large_wing, pivot_wing
+from puzzlelab.families.sudoku.explaining.techniques.variants import (
+    Model,
+    implied_sum,
+    needed_digit,
+    one_rule,
+)
+from puzzlelab.families.sudoku.explaining.techniques.wings import large_wing, pivot_wing, strong_links
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
 
 Technique = Callable[[Marks], Step | None]
 
 
-def steps(puzzle: Sudoku, solution: Grid, meter: Meter, *, hurry: bool = False) -> Iterator[Step]:
+def steps(puzzle: Sudoku, solution: Grid, monitor: Monitor, *, hurry: bool = False) -> Iterator[Step]:
     """All the steps, for a puzzle that is known to have this solution and no other.
 
     `hurry` is for a rating, where only the hardest step matters. Once chains have been needed, all those that
     are no harder are then taken at once, ahead of the patterns that take longer to find.
     """
-    marks = Marks(puzzle, meter)
+    marks = Marks(puzzle, monitor)
     model = Model(marks, solution, least_rating=7.5 if stated_conditions(marks.board) else 10.0)
     while marks.blanks:
         for step in named_steps(marks, unique=True, hurry=hurry):
@@ -52,7 +58,7 @@ def named_steps(marks: Marks, *, unique: bool, below: float = inf, hurry: bool =
     techniques, hardest = [technique for _, technique in ladder], 7.0
     while marks.blanks:
         for technique in techniques:
-            marks.meter.check()
+            marks.monitor.check()
             if (step := technique(marks)) and round(step.rating, 1) < below:
                 break
         else:

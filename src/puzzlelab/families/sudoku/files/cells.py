@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from puzzlelab.core.entries import Unread
-from puzzlelab.core.errors import PuzzleError, excerpt
-from puzzlelab.core.workbook.formats import Format
+from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.notation import (
     BLANKS,
     LETTERS_NOTE,
@@ -22,6 +21,7 @@ from puzzlelab.families.sudoku.notation import (
     with_zero_as_a_digit,
     zero_note,
 )
+from puzzlelab.io.workbook.formats import Format
 
 SHORTEST_ROW = SIZES[0]
 WIDEST_ROW = SIZES[-1] + 2

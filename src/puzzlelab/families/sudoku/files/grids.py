@@ -11,8 +11,7 @@ from itertools import chain, pairwise, product
 from typing import TypeVar
 
 from puzzlelab.core.entries import Unread
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.core.workbook.package import name_of
+from puzzlelab.errors import PuzzleError
 from puzzlelab.families.sudoku.files.cells import (
     DIGITS,
     SHORTEST_ROW,
@@ -27,6 +26,7 @@ from puzzlelab.families.sudoku.files.cells import (
 from puzzlelab.families.sudoku.files.variants import are_regions, drawn_in
 from puzzlelab.families.sudoku.keys import usual_box
 from puzzlelab.families.sudoku.notation import SIZES
+from puzzlelab.io.workbook.package import name_of
 
 T = TypeVar("T")
 Cells = Mapping[Place, str]

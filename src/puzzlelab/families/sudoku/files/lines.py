@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 from urllib.parse import unquote
 
-from puzzlelab.core.errors import PuzzleError, excerpt
+from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.block import ClassicBlock
 from puzzlelab.families.sudoku.files.cells import (

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from xml.parsers import expat
 
-from puzzlelab.core.errors import PuzzleError, excerpt
-from puzzlelab.core.source import MAX_LINE_BYTES, Source
+from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.files.cells import (
     BLANK_MARKS,
     DIGITS,
@@ -27,6 +26,7 @@ from puzzlelab.families.sudoku.files.cells import (
 from puzzlelab.families.sudoku.files.lines import items_of_text
 from puzzlelab.families.sudoku.files.variants import named_in
 from puzzlelab.families.sudoku.notation import MAX_CHARACTERS
+from puzzlelab.io.source import MAX_LINE_BYTES, Source
 
 MAX_DEPTH = 50
 PUZZLE_NAME = re.compile("(?i)puzzle|grid|board|quiz(?:zes)?|sudoku|mission|question")

@@ -8,9 +8,7 @@ from itertools import groupby, islice
 from typing import Any, NamedTuple
 
 from puzzlelab.core.entries import Block, Entry, Unread
-from puzzlelab.core.errors import PuzzleError, excerpt
-from puzzlelab.core.source import Source
-from puzzlelab.core.workbook.package import name_of, place_of
+from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.block import ClassicBlock, place_of_line
 from puzzlelab.families.sudoku.files import nested, sheets
@@ -33,6 +31,8 @@ from puzzlelab.families.sudoku.files.variants import Names, are_regions
 from puzzlelab.families.sudoku.keys import refuse_digit_values, size_of, usual_box
 from puzzlelab.families.sudoku.notation import SIZES, Grid, grid_text, side_of, zero_note
 from puzzlelab.families.sudoku.rules import Sudoku
+from puzzlelab.io.source import Source
+from puzzlelab.io.workbook.package import name_of, place_of
 
 BLOCK_PUZZLES = 1600
 _MOST_NOTES = 20

@@ -30,7 +30,7 @@ from puzzlelab.families.sudoku.files.variants import Names
 from puzzlelab.families.sudoku.notation import SIZES
 
 if TYPE_CHECKING:
-    from puzzlelab.core.workbook.sheets import Sheet
+    from puzzlelab.io.workbook.sheets import Sheet
 
 
 def head_of(sheet: Sheet) -> str:

@@ -9,10 +9,10 @@ from math import inf, sqrt
 from typing import Any
 
 from puzzlelab.core.entries import Unread
-from puzzlelab.core.workbook.formats import MEDIUM, Format, Pen
 from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.files.cells import BARS, DIGITS, Place, Row, Table, Window, plain
 from puzzlelab.families.sudoku.keys import usual_box
+from puzzlelab.io.workbook.formats import MEDIUM, Format, Pen
 
 Drawn = tuple[dict[str, Any], tuple[Unread, ...]]
 """The keys that a grid's drawing shows, and what else it may show."""

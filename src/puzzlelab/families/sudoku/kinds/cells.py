@@ -10,9 +10,8 @@ from itertools import permutations, product
 from operator import eq, gt, lt
 from typing import ClassVar, Self
 
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.families.sudoku.kinds.primitives import Propagation, Statement
-from puzzlelab.families.sudoku.kinds.rule import MANY, Order, Rule
+from puzzlelab.errors import PuzzleError
+from puzzlelab.families.sudoku.kinds.rule import MANY, Order, Propagation, Rule, Statement
 from puzzlelab.families.sudoku.notation import Grid
 
 

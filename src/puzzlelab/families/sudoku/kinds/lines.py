@@ -6,8 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import combinations, pairwise, permutations
 from operator import eq, le, lt
 
-from puzzlelab.families.sudoku.kinds.primitives import Propagation, Statement
-from puzzlelab.families.sudoku.kinds.rule import Groups, Order, Rule, moved
+from puzzlelab.families.sudoku.kinds.rule import Groups, Order, Propagation, Rule, Statement, moved
 
 
 class Thermo(Rule):

@@ -6,9 +6,8 @@ from dataclasses import replace
 from itertools import combinations
 from typing import ClassVar, Self
 
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.families.sudoku.kinds.primitives import Propagation, Statement
-from puzzlelab.families.sudoku.kinds.rule import MANY, SUMS, Order, Rule
+from puzzlelab.errors import PuzzleError
+from puzzlelab.families.sudoku.kinds.rule import MANY, SUMS, Order, Propagation, Rule, Statement
 
 
 class _Outside(Rule):

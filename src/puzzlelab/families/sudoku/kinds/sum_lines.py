@@ -6,9 +6,8 @@ from collections.abc import Hashable, Iterable, Sequence
 from itertools import combinations, groupby, pairwise
 from typing import Self
 
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.families.sudoku.kinds.primitives import Propagation, Statement
-from puzzlelab.families.sudoku.kinds.rule import MANY, Order, Rule, moved
+from puzzlelab.errors import PuzzleError
+from puzzlelab.families.sudoku.kinds.rule import MANY, Order, Propagation, Rule, Statement, moved
 
 
 def _equal_sums(model: Statement, left: Iterable[int], right: Iterable[int]) -> None:

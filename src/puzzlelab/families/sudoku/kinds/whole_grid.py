@@ -8,9 +8,8 @@ from functools import cache
 from itertools import combinations, product
 from typing import ClassVar, Self
 
-from puzzlelab.core.errors import PuzzleError
-from puzzlelab.families.sudoku.kinds.primitives import Propagation, Statement
-from puzzlelab.families.sudoku.kinds.rule import Groups, NoRepeats, Rule
+from puzzlelab.errors import PuzzleError
+from puzzlelab.families.sudoku.kinds.rule import Groups, NoRepeats, Propagation, Rule, Statement
 from puzzlelab.families.sudoku.notation import Grid, cell_names
 
 

@@ -7,7 +7,7 @@ Nothing is fetched: a link must hold its puzzle.
 from typing import Any
 
 from puzzlelab.core.entries import Unread
-from puzzlelab.core.errors import PuzzleError, excerpt
+from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.links import forms
 
 __all__ = ["is_link", "read_link"]
@@ -29,16 +29,16 @@ def read_link(text: str) -> tuple[dict[str, Any], tuple[Unread, ...]] | None:
         case None:
             return None
         case forms.Form.FPUZZLES_LINK, packed:
-            from puzzlelab.families.sudoku.links.fpuzzles.reading import read_packed
+            from puzzlelab.families.sudoku.links.fpuzzles import read_packed
 
             return read_packed(packed)
         case forms.Form.FPUZZLES_JSON, content:
-            from puzzlelab.families.sudoku.links.fpuzzles.reading import read_json
+            from puzzlelab.families.sudoku.links.fpuzzles import read_json
 
             return read_json(content)
         case form, content:
             from urllib.parse import unquote_plus
 
-            from puzzlelab.families.sudoku.links.iss.reading import read
+            from puzzlelab.families.sudoku.links.iss import read
 
             return read(unquote_plus(content) if form is forms.Form.ISS_LINK else content), ()

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
-from puzzlelab.core.errors import PuzzleError
+from puzzlelab.errors import PuzzleError
 from puzzlelab.families.sudoku.keys import usual_box
-from puzzlelab.families.sudoku.kinds.text import LARGEST_SIZE
+from puzzlelab.families.sudoku.kinds import LARGEST_SIZE
 from puzzlelab.families.sudoku.notation import SIZES, cell_names, grid_text
 
 _DIAGONALS = ("falling-diagonal", "rising-diagonal")

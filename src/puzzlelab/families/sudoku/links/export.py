@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from itertools import combinations, product
 from typing import Any
 
-from puzzlelab.core.errors import Unsupported
+from puzzlelab.errors import Unsupported
 from puzzlelab.families.sudoku.keys import usual_box
-from puzzlelab.families.sudoku.kinds import Rule
-from puzzlelab.families.sudoku.kinds.text import LARGEST_SIZE
+from puzzlelab.families.sudoku.kinds import LARGEST_SIZE, Rule
+from puzzlelab.families.sudoku.links import fpuzzles
 from puzzlelab.families.sudoku.links.draft import box_labels, cells_by_label
-from puzzlelab.families.sudoku.links.fpuzzles import constraints as fpuzzles
-from puzzlelab.families.sudoku.links.fpuzzles.lz_string import compress
+from puzzlelab.families.sudoku.links.forms import compress
 from puzzlelab.families.sudoku.rules import Sudoku
 
 _ADDRESS = "https://www.f-puzzles.com/?load="

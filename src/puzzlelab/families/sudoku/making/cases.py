@@ -5,12 +5,52 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.sudoku.houses import named_groups
-from puzzlelab.families.sudoku.making.effort import is_gentle
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.families.sudoku.houses import clashes, named_groups
 from puzzlelab.families.sudoku.making.workshop import RANDOM, Workshop
-from puzzlelab.families.sudoku.obstacles import clashes
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
+
+_MOST_TRIALS = 25_000
+
+
+def is_gentle(puzzle: Sudoku, *, every_solution: bool) -> bool:
+    """Whether filling the blanks in reading order ends soon. Sums are ignored, so any killer passes."""
+    if puzzle.cages or any(clashes(puzzle)):
+        return True
+    groups = list(named_groups(puzzle).values())
+    used = [sum(1 << puzzle.grid[cell] for cell in cells if puzzle.grid[cell]) for cells in groups]
+    blanks = [
+        [index for index, cells in enumerate(groups) if cell in cells]
+        for cell, digit in enumerate(puzzle.grid)
+        if not digit
+    ]
+    digits = (2 << puzzle.size) - 2
+    trials = 0
+
+    def ends_early(depth: int) -> bool:
+        nonlocal trials
+        if depth == len(blanks):
+            return not every_solution
+        free = digits
+        for group in blanks[depth]:
+            free &= ~used[group]
+        while free:
+            bit = free & -free
+            free ^= bit
+            trials += 1
+            for group in blanks[depth]:
+                used[group] ^= bit
+            if trials > _MOST_TRIALS or ends_early(depth + 1):
+                return True
+            for group in blanks[depth]:
+                used[group] ^= bit
+        return False
+
+    ends_early(0)
+    return trials <= _MOST_TRIALS
+
+
+# Puzzles of the kinds that break solvers. Each kind is made from a solved grid, and they take turns.
 
 Kind = Callable[[Workshop, Grid], list[int]]
 
@@ -23,7 +63,7 @@ def cases(random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> It
     while "grid" in keys:
         yield Sudoku(**keys)
     while True:
-        yield from _round(Workshop(random, keys, Meter()), _KINDS, few_solutions=few_solutions)
+        yield from _round(Workshop(random, keys, Monitor()), _KINDS, few_solutions=few_solutions)
 
 
 def cross_check_cases(random: Random, keys: Mapping[str, Any]) -> Iterator[Sudoku]:
@@ -32,7 +72,7 @@ def cross_check_cases(random: Random, keys: Mapping[str, Any]) -> Iterator[Sudok
         yield from cases(random, keys, few_solutions=True)
     while True:
         variant = random_variant(random, keys)
-        workshop = Workshop(random, variant, Meter())
+        workshop = Workshop(random, variant, Monitor())
         # A large killer with hardly a clue is too much for the searches that only try digits.
         too_hard = _THIN_KINDS if "cages" in variant and workshop.frame.size > 6 else ()
         kinds = random.sample([kind for kind in _KINDS if kind not in too_hard], 2)
@@ -298,5 +338,5 @@ def _with_cages_disturbed(workshop: Workshop, puzzle: Sudoku) -> Sudoku:
             cages[: 2 * len(cages) // 3],
         ])
     )  # fmt: skip
-    few = Workshop(random, changed.to_keys(), Meter()).count((), _MOST_SOLUTIONS + 1) <= _MOST_SOLUTIONS
+    few = Workshop(random, changed.to_keys(), Monitor()).count((), _MOST_SOLUTIONS + 1) <= _MOST_SOLUTIONS
     return changed if few else puzzle

@@ -5,7 +5,7 @@ from itertools import islice
 from random import Random
 from typing import Any
 
-from puzzlelab.core.meter import Meter
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.sudoku.making.rule_cases import asks_for_drawn_rules, rule_cases
 from puzzlelab.families.sudoku.making.workshop import Workshop
 from puzzlelab.families.sudoku.rules import Sudoku
@@ -47,8 +47,8 @@ def hard_cases(random: Random, keys: Mapping[str, Any], prints: str) -> dict[str
         blank = (
             {key: value for key, value in each.items() if key != "grid"} | _size(each) for each in frames
         )
-        return {"few clues": _minimal(Workshop(random, each, Meter()) for each in blank)}
-    workshop = Workshop(random, keys, Meter())
+        return {"few clues": _minimal(Workshop(random, each, Monitor()) for each in blank)}
+    workshop = Workshop(random, keys, Monitor())
     ladders: dict[str, Iterable[Sudoku]] = {}
     if workshop.frame.is_classic and "cages" not in keys:
         twins = [_twin(random, grid) for grid in _HARDEST for _ in range(_TWINS)]

@@ -1,14 +1,94 @@
 """A solved grid drawn at random, and the means to take clues away from it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
 from random import Random
-from typing import Any
+from typing import Any, TypeVar
 
-from puzzlelab.core.meter import Meter
-from puzzlelab.families.sudoku.keys import CLASSIC_SIZE, size_of
-from puzzlelab.families.sudoku.making.shapes import random_cages, random_regions
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.errors import PuzzleError
+from puzzlelab.families.sudoku.houses import clashes
+from puzzlelab.families.sudoku.keys import CLASSIC_SIZE, size_of, usual_box
+from puzzlelab.families.sudoku.notation import Cage, Grid
 from puzzlelab.families.sudoku.oracle import Oracle, Premise
-from puzzlelab.families.sudoku.rules import Grid, Sudoku
+from puzzlelab.families.sudoku.rules import Rule, Sudoku
+
+# Random regions and cages, and the symmetries that a setter gives a puzzle.
+
+_CAGE_SIZES = (2, 2, 2, 3, 3, 3, 4, 4, 5)
+
+SYMMETRIES: dict[str, Callable[[int, int, int], tuple[int, int]]] = {
+    "rotational": lambda row, column, last: (last - row, last - column),
+    "mirror": lambda row, column, last: (row, last - column),
+    "diagonal": lambda row, column, _: (column, row),
+}
+
+
+def images(symmetry: str | None, size: int) -> list[int]:
+    """The cell that each is paired with. With no symmetry, that is itself."""
+    places = [divmod(cell, size) for cell in range(size * size)]
+    moved = [SYMMETRIES[symmetry](*place, size - 1) for place in places] if symmetry else places
+    return [row * size + column for row, column in moved]
+
+
+def random_regions(random: Random, size: int, swaps: int) -> list[int]:
+    """Start from boxes, or from rows. Neighbours trade a cell each, wherever both stay in one piece."""
+    height, width = usual_box(size) or (1, size)
+    labels = [cell // size // height * height + cell % size // width for cell in range(size * size)]
+
+    def border(region: int, other: int) -> list[int]:
+        cells = (cell for cell, label in enumerate(labels) if label == region)
+        return [cell for cell in cells if any(labels[near] == other for near in neighbours(cell, size))]
+
+    for _ in range(swaps):
+        given = random.randrange(size * size)
+        giver, taker = labels[given], labels[random.choice(list(neighbours(given, size)))]
+        if giver != taker:
+            returned = random.choice(border(taker, giver))
+            labels[given], labels[returned] = taker, giver
+            if len(_piece(labels, given, size)) < size or len(_piece(labels, returned, size)) < size:
+                labels[given], labels[returned] = giver, taker
+    return labels
+
+
+def random_cages(random: Random, solution: Grid, size: int) -> list[Cage]:
+    """Small cages that cover the grid and fit this solution."""
+    cages = []
+    free = set(range(size * size))
+    for start in random.sample(sorted(free), len(free)):
+        cells, frontier = list[int](), [start] if start in free else []
+        wanted = random.choice(_CAGE_SIZES)
+        while frontier and len(cells) < wanted:
+            cells.append(random.choice(frontier))
+            free.remove(cells[-1])
+            digits = {solution[cell] for cell in cells}
+            around = (near for cell in cells for near in neighbours(cell, size))
+            frontier = [near for near in around if near in free and solution[near] not in digits]
+        if cells:
+            cages.append(Cage(sum(solution[cell] for cell in cells), tuple(cells)))
+    return cages
+
+
+def neighbours(cell: int, size: int) -> Iterator[int]:
+    row, column = divmod(cell, size)
+    for near_row, near_column in ((row - 1, column), (row, column - 1), (row, column + 1), (row + 1, column)):
+        if 0 <= near_row < size and 0 <= near_column < size:
+            yield near_row * size + near_column
+
+
+def _piece(labels: list[int], start: int, size: int) -> list[int]:
+    """The cells that can be reached from `start` without leaving its region."""
+    piece = [start]
+    for cell in piece:
+        piece += [
+            near for near in neighbours(cell, size) if labels[near] == labels[start] and near not in piece
+        ]
+    return piece
+
+
+# A solved grid drawn at random, and the means to take clues away from it.
 
 RANDOM = "random"
 """As the value of `regions` or `cages`, it asks for new ones with each puzzle."""
@@ -17,7 +97,7 @@ _FILL_CONFLICTS = 3000
 
 
 class Workshop:
-    def __init__(self, random: Random, keys: Mapping[str, Any], meter: Meter) -> None:
+    def __init__(self, random: Random, keys: Mapping[str, Any], monitor: Monitor) -> None:
         self.random = random
         drawn = {
             key for key in ("regions", "cages") if isinstance(keys.get(key), str) and keys[key] == RANDOM
@@ -26,9 +106,9 @@ class Workshop:
         if not given.keys() & {"grid", "size", "box", "regions"}:
             given["size"] = CLASSIC_SIZE
         self._draws_cages = "cages" in drawn
-        self.frame = _with_random_regions(random, given, meter) if "regions" in drawn else Sudoku(**given)
+        self.frame = _with_random_regions(random, given, monitor) if "regions" in drawn else Sudoku(**given)
         """The puzzle as the keys describe it: usually with no clues."""
-        self.oracle = Oracle.of(self.frame, meter)
+        self.oracle = Oracle.of(self.frame, monitor)
         self.rules: list[Premise] = []
         """What each question must assume beside its clues."""
 
@@ -80,12 +160,64 @@ class Workshop:
         return self.frame.with_keys(grid=tuple(grid))
 
 
-def _with_random_regions(random: Random, keys: Mapping[str, Any], meter: Meter) -> Sudoku:
+def _with_random_regions(random: Random, keys: Mapping[str, Any], monitor: Monitor) -> Sudoku:
     """Not every jigsaw can be filled. Each failure brings the regions closer to plain boxes or rows."""
     size = size_of(keys)
     for swaps in range(4 * size**2, -1, -size):
         puzzle = Sudoku(**keys, regions=random_regions(random, size, swaps))
-        oracle = Oracle(puzzle, meter, puzzle.grid)
+        oracle = Oracle(puzzle, monitor, puzzle.grid)
         if oracle.verdict(oracle.cages_and_rules(puzzle), _FILL_CONFLICTS):
             break
     return puzzle
+
+
+# Steps towards a smallest puzzle. The boxes and regions never change, as a solver may know no others.
+
+T = TypeVar("T")
+
+_MOST_CLASHES = 12
+
+
+def simpler(puzzle: Sudoku) -> Iterator[Sudoku]:
+    def keeping(cells: Sequence[int]) -> Sudoku:
+        return puzzle.with_keys(
+            grid=[digit if cell in cells else 0 for cell, digit in enumerate(puzzle.grid)]
+        )
+
+    clues = list(puzzle.clues)
+    if len(clues) > 2:
+        yield from (keeping((first, second)) for first, second, _ in islice(clashes(puzzle), _MOST_CLASHES))
+    yield from map(keeping, _with_a_run_left_out(clues))
+    # One cage and one rule stay, so that a solver for variants still gets the line that it expects.
+    yield from (puzzle.with_keys(cages=cages) for cages in _with_a_run_left_out(puzzle.cages) if cages)
+    yield from (puzzle.with_keys(rules=rules) for rules in _with_a_run_left_out(puzzle.rules) if rules)
+    for at, rule in enumerate(puzzle.rules):
+        for shorter in _shortened(rule):
+            yield puzzle.with_keys(rules=[*puzzle.rules[:at], shorter, *puzzle.rules[at + 1 :]])
+
+
+def _shortened(rule: Rule) -> Iterator[Rule]:
+    """With fewer cells, or fewer of a list of numbers, wherever that leaves a rule of the kind."""
+    half = len(rule.cells) // 2
+    fewer = [replace(rule, cells=tuple(cells)) for cells in _with_a_run_left_out(rule.cells)]
+    # Palindromes and zippers pair their cells from the ends, and clones from the starts of their halves.
+    fewer += [
+        replace(rule, cells=cells)
+        for cells in (rule.cells[1:-1], rule.cells[1:half] + rule.cells[half + 1 :])
+    ]
+    fewer += [
+        replace(rule, numbers=tuple(numbers)) for numbers in _with_a_run_left_out(rule.numbers) if numbers
+    ]
+    for candidate in fewer:
+        with suppress(PuzzleError):
+            shorter = candidate.completed()
+            if len(shorter.cells + shorter.numbers) < len(rule.cells + rule.numbers):
+                yield shorter
+
+
+def _with_a_run_left_out(items: Sequence[T]) -> Iterator[list[T]]:
+    """Without all of them, then without each half, each quarter, and so on down to each one."""
+    run = len(items)
+    while run:
+        yield from ([*items[:start], *items[start + run :]] for start in range(0, len(items), run))
+        run //= 2

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from textwrap import wrap
 
-from puzzlelab.core.picture import INK, Picture
+from puzzlelab.io.picture import INK, Picture
 
 CELL = 48
 _MARGIN = 4

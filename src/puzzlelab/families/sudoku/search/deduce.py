@@ -9,19 +9,112 @@ import heapq
 import math
 from collections.abc import Sequence
 from functools import cached_property
+from itertools import combinations
+from math import comb, factorial
 
 import numpy as np
 
-from puzzlelab.core.compiled.bits import stop_requested
-from puzzlelab.core.compiled.kernel import Array, kernel
 from puzzlelab.families.sudoku.kinds import SEARCHED
-from puzzlelab.families.sudoku.rules import Grid
+from puzzlelab.families.sudoku.rules import Grid, Sudoku
 from puzzlelab.families.sudoku.search.deductions import SETTLED, settle
-from puzzlelab.families.sudoku.search.guesses import SOLVED, add_blame, choose, first_blame
-from puzzlelab.families.sudoku.search.narrowing import narrow
-from puzzlelab.families.sudoku.search.relabel import relabelling_parts
+from puzzlelab.families.sudoku.search.plain import houses_of, layout_of
+from puzzlelab.families.sudoku.search.propagators import highest_bit, narrow
 from puzzlelab.families.sudoku.search.stepwise import WHOLE, GridWalk, Part, Stepwise
-from puzzlelab.families.sudoku.search.tables import Tables, tables_of
+from puzzlelab.families.sudoku.search.tables import END, FIRST, Tables, tables_of
+from puzzlelab.kernels.bits import lowest_bit, popcount, stop_requested
+from puzzlelab.kernels.kernel import Array, helper, kernel
+
+# Where `deduce` guesses. `blame` has for each cell how many contradictions it has had a part in.
+#
+# Recent ones count for more: the last entry of `blame` is what the next one adds, and it keeps growing.
+
+SOLVED = -1
+
+_GROWTH = 1.001
+_CEILING = 1e100
+_TWO_PLACES_AMONG_CAGES = 10
+"""The cost of a digit with two places, where there are cages: a sum learns little when a place is struck."""
+
+
+def first_blame(tables: Tables) -> Array:
+    """Before any contradiction, a cell is as suspect as it has constraints."""
+    blame = np.bincount(tables.scopes, minlength=tables.variables + 1) + 1.0
+    cells = tables.size**2
+    blame[:cells] += np.diff(tables.relations[: cells + 1]) // 2
+    return blame
+
+
+@helper
+def add_blame(tables: Tables, blame: Array, culprit: int, guessed: int) -> None:
+    """Blame the cell that was guessed last, and as much again what `settle` named."""
+    step = blame[-1]
+    blame[guessed] += step
+    if culprit < tables.variables:
+        blame[culprit] += step
+    else:
+        propagator = culprit - tables.variables
+        first, end = tables.propagators[propagator, FIRST], tables.propagators[propagator, END]
+        for place in range(first, end):
+            blame[tables.scopes[place]] += step / (end - first)
+    blame[-1] = step * _GROWTH
+    if step > _CEILING:
+        blame[-1] /= _CEILING
+        for variable in range(tables.variables):
+            blame[variable] = (blame[variable] + 1) / _CEILING
+
+
+@helper
+def choose(tables: Tables, state: Array, blame: Array) -> tuple[int, int]:
+    """A cell and the bit of a digit to guess: the most blame for its cost.
+
+    The cost is the square of the number of choices, which keeps the guesses near the last ones.
+    """
+    chosen, best, cost = SOLVED, 0.0, 1
+    for cell in range(tables.size**2):
+        candidates = popcount(state[cell])
+        if candidates > 1 and blame[cell] * cost > best * candidates * candidates:
+            chosen, best, cost = cell, blame[cell], candidates * candidates
+    if chosen == SOLVED:
+        return chosen, 0
+    # The digit farthest from the middle tells a sum or a line the most.
+    low, high = lowest_bit(state[chosen]), highest_bit(state[chosen])
+    digit = 1 << (low if low + high < tables.size else high)
+    if cost > 4:  # a digit with two places in a house may be the narrower choice
+        two_places = _TWO_PLACES_AMONG_CAGES if len(tables.having) else 4
+        for house in tables.houses:
+            once = twice = thrice = 0
+            for cell in house:
+                thrice |= twice & state[cell]
+                twice |= once & state[cell]
+                once |= state[cell]
+            for cell in house:
+                digits = state[cell] & twice & ~thrice
+                if digits and blame[cell] * cost > best * two_places:
+                    chosen, digit, best, cost = int(cell), digits & -digits, blame[cell], two_places
+    return chosen, digit
+
+
+_MOST_PARTS = 200
+_BLIND_TO_VALUES = {"regions", "diagonals"}
+"""The keys that hold whatever the digits are called. With any other, nothing is relabelled."""
+
+
+def relabelling_parts(puzzle: Sudoku) -> list[Part]:
+    """Of the k! relabellings of a solution, just one has the k unnamed digits in rising order in a house."""
+    unnamed = sorted(set(range(1, puzzle.size + 1)) - set(puzzle.grid))
+    blind = _BLIND_TO_VALUES | {rule.kind for rule in puzzle.rules if rule.blind_to_values}
+    if not puzzle.features() <= blind or len(unnamed) < 2:
+        return [WHOLE]
+    blanks = min(
+        ([cell for cell in house if not puzzle.grid[cell]] for house in houses_of(layout_of(puzzle))), key=len
+    )
+    if not 0 < comb(len(blanks), len(unnamed)) <= _MOST_PARTS:
+        return [WHOLE]
+    weight = factorial(len(unnamed))
+    return [(tuple(zip(cells, unnamed, strict=True)), weight) for cells in combinations(blanks, len(unnamed))]
+
+
+# Deduce all that can be, then guess where the choice is narrow and contradictions have been frequent.
 
 _PROBE_NODES = 10_000
 _PARTS_WANTED = 512
@@ -114,15 +207,15 @@ class Deduce(Stepwise):
 
     @cached_property
     def _tables(self) -> Tables:
-        return tables_of(self.puzzle, self.meter.check)
+        return tables_of(self.puzzle, self.monitor.check)
 
     def walk(self, clues: Sequence[tuple[int, int]]) -> _DeducingWalk:
         restarts = range(0) if clues else _RESTARTS  # a part is too short to repay them
-        return _DeducingWalk(self._tables, [*self.puzzle.clues.items(), *clues], self.meter.flag, restarts)
+        return _DeducingWalk(self._tables, [*self.puzzle.clues.items(), *clues], self.monitor.flag, restarts)
 
     def count(self, best: int | None, part: Part | None) -> None:
         # Relabelling fixes cells before the search can choose better ones, which only a long count repays.
-        is_long = part is None and (self.meter.limit or math.inf) > _PROBE_NODES
+        is_long = part is None and (self.monitor.limit or math.inf) > _PROBE_NODES
         for each in relabelling_parts(self.puzzle) if is_long else [part or WHOLE]:
             super().count(best, each)
 
@@ -130,7 +223,7 @@ class Deduce(Stepwise):
         """Keep splitting the part with the most ways to fill its cells, where a search would guess."""
         probe = self.walk(())
         probe.search(_PROBE_NODES, _PROBE_NODES)
-        self.meter.check()
+        self.monitor.check()
         if probe.depth < 0:
             return [WHOLE]
         heap = [self._ranked(part, probe.blame) for part in relabelling_parts(self.puzzle)]
@@ -145,7 +238,7 @@ class Deduce(Stepwise):
         """Minus the part's size, or 0 if deductions finish it; the part; and the placements that split it."""
         walk = self.walk(part[0])
         walk.search(1, 0)
-        self.meter.check()
+        self.monitor.check()
         if walk.depth < 0:
             return 0, part, []
         candidates = walk.candidates(0)

@@ -1,13 +1,60 @@
 """The reference search."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate, takewhile
+from typing import NamedTuple
 
-from puzzlelab.core.meter import Meter
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import Search
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.sudoku.kinds import SEARCHED
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
-from puzzlelab.families.sudoku.search.layout import houses_of, layout_of
+
+Cells = tuple[int, ...]
+
+
+class Layout(NamedTuple):
+    """A puzzle without its clues and cages. A file's puzzles share one, and the tables made from it."""
+
+    size: int
+    box: tuple[int, int] | None
+    regions: Cells | None
+    diagonals: bool
+
+
+def layout_of(puzzle: Sudoku) -> Layout:
+    return Layout(puzzle.size, puzzle.box, puzzle.regions, puzzle.diagonals)
+
+
+@lru_cache(maxsize=16)
+def houses_of(layout: Layout) -> list[Cells]:
+    size, area = layout.size, layout.size**2
+    houses = [tuple(range(start, start + size)) for start in range(0, area, size)]
+    houses += [tuple(range(start, area, size)) for start in range(size)]
+    if layout.box:
+        height, width = layout.box
+        shape = [down * size + across for down in range(height) for across in range(width)]
+        corners = [top * size + left for top in range(0, size, height) for left in range(0, size, width)]
+        houses += [tuple(corner + step for step in shape) for corner in corners]
+    if layout.regions:
+        labelled = list(enumerate(layout.regions))
+        houses += [tuple(cell for cell, label in labelled if label == region) for region in range(size)]
+    if layout.diagonals:
+        houses += [tuple(range(0, area, size + 1)), tuple(range(size - 1, area - 1, size - 1))]
+    return list(dict.fromkeys(houses))  # a box one cell high is a row
+
+
+@lru_cache(maxsize=4)
+def peers_of(layout: Layout, cages: tuple[Cells, ...]) -> list[list[int]]:
+    """For each cell, the others that must hold a different digit."""
+    peers: list[set[int]] = [set() for _ in range(layout.size**2)]
+    for group in (*houses_of(layout), *cages):
+        for cell in group:
+            peers[cell].update(group)
+    return [sorted(others - {cell}) for cell, others in enumerate(peers)]
+
+
+# The reference search.
 
 Test = Callable[[list[int]], bool]
 """Whether a grid with blanks may still be finished. Once its cells are filled, a test is exact."""
@@ -65,12 +112,11 @@ class _Tests:
         self._add(cells, test)
 
 
-class Plain(Method[Sudoku, Grid]):
-    compiled = False
+class Plain(Search[Sudoku, Grid]):
     handles = frozenset({"regions", "diagonals", "cages"}) | SEARCHED
 
-    def __init__(self, puzzle: Sudoku, meter: Meter) -> None:
-        super().__init__(puzzle, meter)
+    def __init__(self, puzzle: Sudoku, monitor: Monitor) -> None:
+        super().__init__(puzzle, monitor)
         self._digits = range(1, puzzle.size + 1)
         self._tests = tests = _Tests(puzzle.size)
         for house in houses_of(layout_of(puzzle)):
@@ -79,7 +125,7 @@ class Plain(Method[Sudoku, Grid]):
             tests.distinct(cage.cells)
             tests.balance(cage.cells, excess=cage.sum)
         for rule in puzzle.rules:
-            meter.check()
+            monitor.check()
             rule.propagate(tests)
 
     def solutions(self, best: int | None) -> Iterator[Grid]:
@@ -95,9 +141,9 @@ class Plain(Method[Sudoku, Grid]):
         cell = min(blanks, key=lambda blank: len(self._candidates(grid, blank)))
         for digit in self._candidates(grid, cell):
             grid[cell] = digit
-            self.meter.tick()
-            if self.meter.watcher:
-                self.meter.watcher(tuple(grid))
+            self.monitor.tick()
+            if self.monitor.watcher:
+                self.monitor.watcher(tuple(grid))
             yield from self._fill(grid)
         grid[cell] = 0
 

@@ -9,9 +9,9 @@ operations on the whole integer find all demands that have no, one or two placem
 from collections.abc import Iterator
 from functools import lru_cache
 
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import Search
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
-from puzzlelab.families.sudoku.search.layout import Layout, houses_of, layout_of
+from puzzlelab.families.sudoku.search.plain import Layout, houses_of, layout_of
 
 _LARGEST = 16
 
@@ -60,8 +60,7 @@ def _mask(bits: list[int]) -> int:
 _fields_of = lru_cache(maxsize=2)(_Fields)
 
 
-class Singles(Method[Sudoku, Grid]):
-    compiled = False
+class Singles(Search[Sudoku, Grid]):
     handles = frozenset({"regions", "diagonals"})
 
     @classmethod
@@ -96,7 +95,7 @@ class Singles(Method[Sudoku, Grid]):
             options = fields.options(live, tightest)
             if len(options) > 1:
                 for cell, digit in options:
-                    self.meter.tick()
+                    self.monitor.tick()
                     grid[cell] = digit
                     survivors, met = fields.effect((cell, digit))
                     yield from self._fill(fields, grid, live & survivors, unmet ^ met)

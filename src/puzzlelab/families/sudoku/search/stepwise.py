@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from puzzlelab.core.compiled.depth_first import Walk
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import CompiledSearch
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
+from puzzlelab.kernels.depth_first import Walk
+from puzzlelab.kernels.kernel import Array
 
 Part = tuple[tuple[tuple[int, int], ...], int]
 """Further clues as (cell, digit), and how many solutions each one found with them stands for."""
@@ -35,17 +35,17 @@ class GridWalk(Walk[Grid]):
         """Go on for at most this many solutions and nodes, and return how many of each there were."""
 
 
-class Stepwise(Method[Sudoku, Grid]):
+class Stepwise(CompiledSearch[Sudoku, Grid]):
     @abstractmethod
     def walk(self, clues: Sequence[tuple[int, int]]) -> GridWalk:
         """A search with these clues beside the puzzle's own."""
 
     def solutions(self, best: int | None) -> Iterator[Grid]:
-        return self.walk(()).listed(self.meter)
+        return self.walk(()).listed(self.monitor)
 
     def count(self, best: int | None, part: Part | None) -> None:
         clues, weight = part or WHOLE
-        self.walk(clues).count_into(self.meter, weight)
+        self.walk(clues).count_into(self.monitor, weight)
 
 
 def ragged(rows: Sequence[Sequence[int]]) -> Array:

@@ -12,12 +12,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
 from puzzlelab.families.sudoku.rules import Sudoku
-from puzzlelab.families.sudoku.search.implied import add_implied
-from puzzlelab.families.sudoku.search.layout import Cells, Layout, houses_of, layout_of
-from puzzlelab.families.sudoku.search.network import Equation, Network, mask_of, members
+from puzzlelab.families.sudoku.search.network import Equation, Network, add_implied, mask_of, members
+from puzzlelab.families.sudoku.search.plain import Cells, Layout, houses_of, layout_of
 from puzzlelab.families.sudoku.search.stepwise import ragged
+from puzzlelab.kernels.kernel import Array
 
 GROUP, CAGE, EQUATION, CHOICE, SKYLINE = range(5)
 """The kinds of propagator."""

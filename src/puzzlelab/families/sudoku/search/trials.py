@@ -9,11 +9,11 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from puzzlelab.core.compiled.bits import lowest_bit, popcount, stop_requested
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
 from puzzlelab.families.sudoku.rules import Grid
-from puzzlelab.families.sudoku.search.layout import layout_of, peers_of
+from puzzlelab.families.sudoku.search.plain import layout_of, peers_of
 from puzzlelab.families.sudoku.search.stepwise import GridWalk, Stepwise, ragged
+from puzzlelab.kernels.bits import lowest_bit, popcount, stop_requested
+from puzzlelab.kernels.kernel import Array, helper, kernel
 
 _NAIVE, _FEWEST, _CANDIDATES = range(3)
 _FULL = -1
@@ -145,7 +145,7 @@ class _Trials(Stepwise):
                 mates[cell], sums[cell] = [mate for mate in cage.cells if mate != cell], cage.sum
         peers = peers_of(layout_of(puzzle), tuple(cage.cells for cage in puzzle.cages))
         return _TrialWalk(
-            _Board(puzzle.size, grid, ragged(peers), ragged(mates), sums), self.rule, self.meter.flag
+            _Board(puzzle.size, grid, ragged(peers), ragged(mates), sums), self.rule, self.monitor.flag
         )
 
 

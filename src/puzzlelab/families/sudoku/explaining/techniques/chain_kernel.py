@@ -8,8 +8,8 @@ that it rests on, itself and the assumption included; 0 means that it does not f
 
 from typing import NamedTuple
 
-from puzzlelab.core.compiled.bits import popcount, stop_requested
-from puzzlelab.core.compiled.kernel import Array, helper, kernel
+from puzzlelab.kernels.bits import popcount, stop_requested
+from puzzlelab.kernels.kernel import Array, helper, kernel
 
 # What a chain may use.
 CELLS = 1  # the units of cells, and rivals with different digits

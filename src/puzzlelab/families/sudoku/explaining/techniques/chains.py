@@ -6,9 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
-from puzzlelab.core.compiled.kernel import Array
-from puzzlelab.families.sudoku.explaining.board import Board, Candidate, candidate_text, denial_text, members
-from puzzlelab.families.sudoku.explaining.marks import Marks, Step
+from puzzlelab.families.sudoku.explaining.board import (
+    Candidate,
+    CandidateGrid,
+    Marks,
+    Step,
+    candidate_text,
+    denial_text,
+    members,
+)
 from puzzlelab.families.sudoku.explaining.techniques import chain_kernel as kernel
 from puzzlelab.families.sudoku.explaining.techniques.chain_kernel import (
     CASES,
@@ -19,6 +25,7 @@ from puzzlelab.families.sudoku.explaining.techniques.chain_kernel import (
     PATTERNS,
 )
 from puzzlelab.families.sudoku.notation import symbol
+from puzzlelab.kernels.kernel import Array
 
 _LENGTH_RUNGS = [(4 + 2 * (rung % 2)) << rung // 2 for rung in range(40)]
 """4, 6, 8, 12, 16, 24 and so on. Each that a chain's length, less its two ends, exceeds adds a tenth."""
@@ -69,13 +76,13 @@ class _Net:
     """The candidates that are left, and their links."""
 
     def __init__(self, marks: Marks) -> None:
-        self._board, self._meter = marks.board, marks.meter
+        self._board, self._monitor = marks.board, marks.monitor
         self._candidates = [
             (c, digit) for c, digits in enumerate(marks.candidates) for digit in members(digits)
         ]
         count = len(self._candidates)
         if count > 1000:
-            self._meter.reserve(16 * count**2)
+            self._monitor.reserve(16 * count**2)
         cells, digits = np.array(self._candidates).T.copy()
         sees, in_house = _geometry(marks.board)
         are_rivals = sees[cells][:, cells] & (digits[:, None] == digits) | (cells[:, None] == cells)
@@ -153,8 +160,8 @@ class _Net:
 
     def _survey(self, allowed: int) -> None:
         if self._surveyed != allowed:
-            kernel.survey(self._links, self._trail, self._lengths, allowed, self._proofs, self._meter.flag)
-            self._meter.check()
+            kernel.survey(self._links, self._trail, self._lengths, allowed, self._proofs, self._monitor.flag)
+            self._monitor.check()
             self._surveyed = allowed
 
     def _grounds(self, assumption: int, *conclusions: int) -> list[int]:
@@ -181,7 +188,7 @@ class _Net:
 
 
 @lru_cache(maxsize=2)
-def _geometry(board: Board) -> tuple[Array, Array]:
+def _geometry(board: CandidateGrid) -> tuple[Array, Array]:
     """Tables of which cells are peers, and of which cells each house has."""
 
     def table(masks: list[int]) -> Array:

@@ -1,24 +1,65 @@
-"""So many cells with only that many digits, or digits with only that many cells, or lines likewise (fish).
-
-In a house, a subset of one kind leaves a subset of the other. Only the smaller of the two is looked for.
-"""
+"""The basic techniques: singles, locked candidates, subsets and fish."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from puzzlelab.families.sudoku.explaining.board import (
+    BOX,
     CAGE,
     COLUMN,
     ROW,
+    CandidateGrid,
     Group,
+    Marks,
+    Step,
     mask_of,
     members,
     only,
     symbols,
 )
-from puzzlelab.families.sudoku.explaining.marks import Marks, Step
-from puzzlelab.families.sudoku.explaining.techniques.templates import may_strike
 from puzzlelab.families.sudoku.notation import symbol
+
+_MOST_TRIALS = 400
+
+
+@lru_cache(maxsize=1024)
+def may_strike(board: CandidateGrid, places: int) -> bool:
+    """A template gives the digit one place in each house that lacks it.
+
+    No argument about this digit alone can strike a place that is in some template, and usually all are.
+    """
+    trials = 0
+
+    def template(free: int, houses: list[int]) -> int | None:
+        nonlocal trials
+        if not houses:
+            return 0
+        options = min([free & house for house in houses], key=int.bit_count)
+        while options and trials < _MOST_TRIALS:
+            trials += 1
+            fresh = options & unseen or options
+            place = fresh & -fresh
+            if (found := through(place, free, houses)) is not None:
+                return found
+            options ^= place
+        return None
+
+    def through(place: int, free: int, houses: list[int]) -> int | None:
+        rest = template(free & ~board.peers[place.bit_length() - 1], [h for h in houses if not h & place])
+        return None if rest is None else rest | place
+
+    lacking = [house.mask for house in board.houses if house.mask & places]
+    unseen = places
+    while unseen:
+        if (found := through(unseen & -unseen, places, lacking)) is None:
+            return True
+        unseen &= ~found
+    return False
+
+
+# So many cells with only that many digits, or digits with only that many cells, or lines likewise (fish).
+#
+# In a house, a subset of one kind leaves a subset of the other. Only the smaller of the two is looked for.
 
 _NAKED = {2: ("naked pair", 3.0), 3: ("naked triple", 3.6), 4: ("naked quad", 5.0)}
 _HIDDEN = {2: ("hidden pair", 3.4), 3: ("hidden triple", 4.0), 4: ("hidden quad", 5.4)}
@@ -124,3 +165,77 @@ def _hidden_reason(marks: Marks, house: Group, digits: int, cells: int) -> str:
 def _lines(kind: str, indices: Sequence[int]) -> str:
     *others, last = (str(index + 1) for index in indices)
     return f"{kind}s {', '.join(others)} and {last}"
+
+
+def last_blank(marks: Marks) -> Step | None:
+    for house in marks.board.houses:
+        if (blanks := marks.blanks & house.mask).bit_count() == 1:
+            cell = only(blanks)
+            reason = f"{house.name} has one blank left"
+            return Step("hidden single", 1.0, reason, placed=(cell, only(marks.candidates[cell])))
+    return None
+
+
+def hidden_single(marks: Marks, *, in_boxes: bool) -> Step | None:
+    candidates = marks.candidates
+    for house in marks.board.houses:
+        if (house.kind == BOX) != in_boxes:
+            continue
+        once = twice = 0
+        for cell in house.cells:
+            twice |= once & candidates[cell]
+            once |= candidates[cell]
+        if lone := once & ~twice:
+            digit = only(lone & -lone)
+            reason = f"{symbol(digit)} has one place in {house.name}"
+            placed = only(marks.places[digit] & house.mask), digit
+            return Step("hidden single", 1.2 if in_boxes else 1.5, reason, placed)
+    return None
+
+
+def naked_single(marks: Marks) -> Step | None:
+    for cell, digits in enumerate(marks.candidates):
+        if digits.bit_count() == 1:
+            reason = f"{marks.board.name(cell)} has one candidate"
+            return Step("naked single", 2.3, reason, placed=(cell, only(digits)))
+    return None
+
+
+def direct_locking(marks: Marks) -> Step | None:
+    """The lock leaves the digit one place in another house of the same kind, so it needs no pencil marks."""
+    for house, digit, struck in _locks(marks):
+        for other in marks.board.houses:
+            left = marks.places[digit] & other.mask & ~struck
+            if other.kind == house.kind and left.bit_count() == 1:
+                name, rating = ("direct pointing", 1.7) if house.kind == BOX else ("direct claiming", 1.9)
+                reason = f"{_reason(marks, house, digit, struck)}, which leaves it one place in {other.name}"
+                return Step(name, rating, reason, placed=(only(left), digit))
+    return None
+
+
+def locked_candidates(marks: Marks) -> Step | None:
+    for house, digit, struck in _locks(marks):
+        rating, reason = 2.6 if house.kind == BOX else 2.8, _reason(marks, house, digit, struck)
+        return Step("locked candidates", rating, reason, removed=marks.among(struck, 1 << digit))
+    return None
+
+
+def _locks(marks: Marks) -> list[tuple[Group, int, int]]:
+    """A house, a digit, and the cells outside that lose it. Those of boxes come first."""
+    board = marks.board
+    locks = [
+        (h, digit, struck) for digit in board.digits for h, struck in _locks_of(board, marks.places[digit])
+    ]
+    return sorted(locks, key=lambda lock: lock[0].kind != BOX)
+
+
+@lru_cache(maxsize=256)
+def _locks_of(board: CandidateGrid, places: int) -> list[tuple[Group, int]]:
+    seen = ((house, board.seeing(places & house.mask)) for house in board.houses if places & house.mask)
+    return [(house, cells & places) for house, cells in seen if cells & places]
+
+
+def _reason(marks: Marks, house: Group, digit: int, struck: int) -> str:
+    inside = marks.places[digit] & house.mask
+    shared = (group.name for group in marks.board.crossing[house.name] if not (inside | struck) & ~group.mask)
+    return f"the {symbol(digit)} of {house.name} is in {next(shared, marks.board.names(inside, ' or '))}"

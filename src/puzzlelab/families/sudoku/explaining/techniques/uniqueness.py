@@ -7,8 +7,7 @@ from collections.abc import Iterator
 from functools import reduce
 from operator import or_
 
-from puzzlelab.families.sudoku.explaining.board import Candidate, mask_of, members, only, symbols
-from puzzlelab.families.sudoku.explaining.marks import Marks, Step
+from puzzlelab.families.sudoku.explaining.board import Candidate, Marks, Step, mask_of, members, only, symbols
 from puzzlelab.families.sudoku.explaining.techniques.subsets import closed_sets
 
 _LONGEST_LOOP = 12
@@ -60,7 +59,7 @@ def _loops(marks: Marks, pair: int) -> list[int]:
     free = holders
     for start in members(holders):
         if candidates[start] == pair:
-            marks.meter.check()
+            marks.monitor.check()
             free ^= 1 << start
             grow(1 << start, 0, free, 0, 0)
     return sorted(loops)

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from puzzlelab.core.meter import Meter
-from puzzlelab.core.method import Method
+from puzzlelab.core.method import CompiledSearch
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
-from puzzlelab.families.sudoku.search.bands.layout import LINE_BYTES
+from puzzlelab.families.sudoku.search.bands.deduce import LINE_BYTES
 from puzzlelab.families.sudoku.search.bands.lockstep import WRITTEN, Searches, advance
 
 _NO_LIMIT = 1 << 62
@@ -25,16 +25,16 @@ Part = tuple[tuple[int, int], ...]
 """More clues, as (cell, digit)."""
 
 
-def solve_lines(lines: bytes, limit: int, meter: Meter) -> tuple[Any, Any, Any]:
+def solve_lines(lines: bytes, limit: int, monitor: Monitor) -> tuple[Any, Any, Any]:
     """For a grid on each line: the solutions seen, the guesses made, and the first solutions as text."""
     searches = Searches.of(lines)
     solutions = np.frombuffer(bytearray(lines), np.uint8)
     while not advance(searches, limit, solutions, False):
-        meter.check()
+        monitor.check()
     return searches.found, searches.guesses, solutions
 
 
-class Bands(Method[Sudoku, Grid]):
+class Bands(CompiledSearch[Sudoku, Grid]):
     """`nodes` counts guesses."""
 
     @classmethod
@@ -50,7 +50,7 @@ class Bands(Method[Sudoku, Grid]):
     def count(self, best: int | None, part: Part | None) -> None:
         counted = 0
         for searches in self._steps(part or (), np.zeros(LINE_BYTES, np.uint8), listing=False):
-            self.meter.add(int(searches.found[0]) - counted)
+            self.monitor.add(int(searches.found[0]) - counted)
             counted = int(searches.found[0])
 
     def parts(self, best: int | None) -> list[Any]:
@@ -66,7 +66,7 @@ class Bands(Method[Sudoku, Grid]):
         return parts
 
     def _has_few_solutions(self) -> bool:
-        found, _, _ = solve_lines(self._line(()), 10_000, self.meter)
+        found, _, _ = solve_lines(self._line(()), 10_000, self.monitor)
         return bool(found[0] < 10_000)
 
     def _digits_for(self, cell: int, part: Part) -> list[int]:
@@ -83,10 +83,10 @@ class Bands(Method[Sudoku, Grid]):
 
     def _steps(self, part: Part, text: Any, *, listing: bool) -> Iterator[Searches]:
         searches = Searches.of(self._line(part))
-        limit = min(self.meter.limit or _NO_LIMIT, _NO_LIMIT)
-        nodes_before, done = self.meter.nodes, False
+        limit = min(self.monitor.limit or _NO_LIMIT, _NO_LIMIT)
+        nodes_before, done = self.monitor.nodes, False
         while not done:
-            self.meter.check()
+            self.monitor.check()
             done = advance(searches, limit, text, listing)
-            self.meter.nodes = nodes_before + int(searches.guesses[0])
+            self.monitor.nodes = nodes_before + int(searches.guesses[0])
             yield searches

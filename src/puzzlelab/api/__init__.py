@@ -1,1 +1,0 @@
-"""The verbs as Python functions, a module each. Their options are the command line's."""

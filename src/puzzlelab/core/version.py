@@ -1,3 +1,0 @@
-"""The release, as in pyproject.toml."""
-
-VERSION = "0.2.0"

@@ -1,0 +1,96 @@
+"""Models on PySAT. Solutions are listed by blocking each on the decision variables alone."""
+
+import heapq
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from pysat.solvers import Solver
+
+from puzzlelab.core.formula import Formula
+from puzzlelab.core.model import Decisions, Model, SolverOptions
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.engines.lowered import LoweredMethod, literals_of
+from puzzlelab.engines.lowering.to_cnf import to_cnf
+from puzzlelab.engines.modelled import PARTS_WANTED, Cube, require_own_variables
+from puzzlelab.engines.sat.backends import BACKENDS, backend_name
+
+
+class Sat(LoweredMethod):
+    def __init__(
+        self, puzzle: Puzzle[Any], monitor: Monitor, model: Model, solver_options: SolverOptions, engine: str
+    ) -> None:
+        super().__init__(puzzle, monitor, model, solver_options, engine)
+        self._backend = backend_name(engine)
+        self._built: dict[tuple[int, int | None], tuple[Formula, Decisions[Any]]] = {}
+
+    def built(self, score: int | None, stage: int | None = None) -> tuple[Formula, Decisions[Any]]:
+        key = (self.stage_for(score) if stage is None else stage, score)
+        if key not in self._built:
+            with self.building():
+                formula, _ = built = self.build_cnf(score) if self.model.is_cnf else self._encoded(*key)
+            self._built = {key: built}
+            self.monitor.stats |= {"variables": formula.pool.top, "constraints": len(formula.clauses)}
+        return self._built[key]
+
+    def _encoded(self, stage: int, score: int | None) -> tuple[Formula, Decisions[Any]]:
+        lowered, decisions = self.lower(score, stage)
+        return to_cnf(
+            lowered, self.monitor, self.solver_options.amo, self.solver_options.cardinality
+        ), decisions
+
+    def decisions(self, best: int | None) -> Decisions[Any]:
+        return self.built(best)[1]
+
+    def assignments(self, best: int | None, cube: Cube) -> Iterator[Sequence[int]]:
+        formula, decisions = self.built(best)
+        # A new solver for each cube: blocking clauses left from one would empty a cube that runs twice.
+        backend = BACKENDS[self._backend](self._backend, self.monitor)
+        try:
+            if self.solver_options.params:
+                backend.configure(self.solver_options.params)
+            backend.add([literal] for literal in literals_of(decisions, cube))
+            if cube and decisions.implied:
+                with self.building(), self.model.blamed():
+                    implied = [
+                        list(map(int, clause)) for clause in decisions.implied(literals_of(decisions, cube))
+                    ]
+                    require_own_variables(implied, formula)
+                backend.add(implied)
+            backend.add(formula.clauses)
+            while (model := backend.solve()) is not None:
+                # A variable that is in no clause yet is missing from the model.
+                values = [int(v <= len(model) and model[v - 1] > 0) for v in decisions.variables]
+                yield values
+                backend.add(
+                    [[-v if value else v for v, value in zip(decisions.variables, values, strict=True)]]
+                )
+        finally:
+            if (conflicts := backend.close()) is not None:
+                self.note("conflicts", conflicts)
+
+    def cubes(self, best: int | None) -> list[Cube]:
+        """Keep splitting the cube in which unit propagation leaves the most decisions open."""
+        formula, decisions = self.built(best)
+        with Solver(name="minisat22") as solver:
+            # Guarded by an assumption, unit clauses show up among the propagated literals.
+            guard = formula.pool.top + 1
+            solver.append_formula(
+                [*clause, -guard] if len(clause) < 2 else clause for clause in formula.clauses
+            )
+
+            def ranked(cube: Cube) -> tuple[int, Cube, int]:
+                self.monitor.check()
+                consistent, implied = solver.propagate([guard, *literals_of(decisions, cube)])
+                settled = {abs(literal) for literal in implied} | {decisions.variables[at] for at, _ in cube}
+                undecided = [
+                    at for at, v in enumerate(decisions.variables) if consistent and v not in settled
+                ]
+                return -len(undecided), cube, min(undecided, default=-1)
+
+            heap = [ranked(())]
+            while len(heap) < PARTS_WANTED and heap[0][0]:
+                _, cube, position = heapq.heappop(heap)
+                for value in (1, 0):
+                    heapq.heappush(heap, ranked((*cube, (position, value))))
+        return [cube for _, cube, _ in sorted(heap)]

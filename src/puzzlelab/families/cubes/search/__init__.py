@@ -1,1 +1,0 @@
-"""Hand-written searches for sums and differences of cubes."""

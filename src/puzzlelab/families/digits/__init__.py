@@ -1,1 +1,0 @@
-"""Digits: numbers N such that a digit is written exactly N times in 1 to N."""

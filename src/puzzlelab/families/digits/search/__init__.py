@@ -1,1 +1,0 @@
-"""Hand-written searches for numbers that count their own digits."""

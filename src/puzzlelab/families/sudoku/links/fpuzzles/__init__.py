@@ -1,1 +1,0 @@
-"""f-puzzles: JSON, which a link holds packed by lz-string."""

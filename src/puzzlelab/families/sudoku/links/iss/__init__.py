@@ -1,1 +1,0 @@
-"""The text of sigh's Interactive Sudoku Solver (ISS)."""

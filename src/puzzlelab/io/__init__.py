@@ -1,0 +1,1 @@
+"""Text, files, workbooks and pictures. Nothing here knows of puzzles."""

@@ -1,1 +1,0 @@
-"""What `compare` shows: tables for the terminal, and CSV, JSON and HTML files."""

@@ -1,0 +1,1 @@
+"""How a method is chosen and run: limits, workers, the portfolio, parts, checkpoints and the cluster."""

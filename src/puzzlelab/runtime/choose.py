@@ -1,0 +1,123 @@
+"""From the user's options to one method."""
+
+from pathlib import Path
+from typing import Any
+
+from puzzlelab.core.code import Code, SourceFile, is_python_file
+from puzzlelab.core.discovery import family_of
+from puzzlelab.core.family import REFERENCE_SEARCH, Family, Strategy
+from puzzlelab.core.method import FunctionSearch
+from puzzlelab.core.model import Model, SolverOptions
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.core.result import Question
+from puzzlelab.engines.choice import Choice, ModelChoice, SearchChoice
+from puzzlelab.errors import PuzzleError, Unsupported, unknown
+from puzzlelab.runtime.jobs import within
+from puzzlelab.runtime.settings import Limits, Settings
+
+ENGINES = ("auto", "backtrack", "cpsat", "sat", "sweep", "cover")
+
+
+def choose(puzzle: Puzzle[Any], question: Question, settings: Settings) -> Choice:
+    family = family_of(puzzle)
+    engine = valid_engine(settings.engine)
+    strategy = settings.strategy or (REFERENCE_SEARCH if settings.watcher else None)
+    tuned = settings.solver_options != SolverOptions()
+    if (strategy or engine == "backtrack") and (
+        settings.model or tuned or engine not in ("auto", "backtrack")
+    ):
+        raise PuzzleError(
+            "a strategy, --watch and the backtrack engine do not go with a model or its options"
+        )
+
+    if engine == "auto" and not strategy and not settings.model:
+        engine = _auto_engine(family, puzzle, question, settings)
+    if strategy or engine == "backtrack":
+        if settings.watcher and not settings.strategy and strategy not in family.strategies:
+            raise Unsupported(f"--watch shows a search called {strategy}, and this family has none")
+        if (strategy := strategy or family.default_strategy(puzzle, question)) is None:
+            raise Unsupported(f"the {family.name} family has no search: it needs search(puzzle)")
+        return SearchChoice(find_strategy(family, strategy, settings.limits))
+
+    name = settings.model or default_model(puzzle, question, engine, settings.solver_options)
+    if name is None:
+        raise Unsupported(f"the {family.name} family has no model for the engine {engine}")
+    model = find_model(family, name, settings.limits)
+    if engine == "auto":
+        is_encoded = settings.solver_options != SolverOptions(params=settings.solver_options.params)
+        engine = "sat" if model.is_cnf or is_encoded else "cpsat"
+    _require_a_use(settings.solver_options, model, engine)
+    model.require(puzzle, question)
+    return ModelChoice(engine, model, settings.solver_options)
+
+
+def default_model(
+    puzzle: Puzzle[Any], question: Question, engine: str, solver_options: SolverOptions | None = None
+) -> str | None:
+    """A family names one for `cpsat`, and perhaps one for `sat`. The other engines take the former."""
+    family, engine = family_of(puzzle), engine.partition(":")[0]
+    if engine in ("sweep", "cover") or (solver_options and solver_options.integers):
+        return family.default_model(puzzle, Question(), "cpsat")
+    return family.default_model(puzzle, question, engine) or family.default_model(puzzle, question, "cpsat")
+
+
+def _require_a_use(solver_options: SolverOptions, model: Model, engine: str) -> None:
+    makes_clauses = engine.startswith("sat") or (engine == "cpsat" and model.is_cnf)
+    if (solver_options.amo or solver_options.cardinality) and not makes_clauses:
+        raise Unsupported(f"--amo and --cardinality are for CNF, and {model.name} on {engine} makes none")
+    if solver_options.integers and (model.is_cnf or engine == "cpsat"):
+        cause = f"{model.name} is CNF already" if model.is_cnf else "the cpsat engine keeps them as they are"
+        raise Unsupported(f"--integers turns the integers of a CP-SAT model into Booleans, and {cause}")
+    if solver_options.params and engine in ("sweep", "cover"):
+        raise Unsupported(f"--param: the {engine} engine takes no parameters")
+
+
+def find_strategy(family: Family[Any, Any], name: str | Path, limits: Limits | None = None) -> Strategy:
+    """One of the family's, or the search in a file. With `limits` the file is run now, within them."""
+    if is_python_file(name):
+        strategy = Strategy.from_file(name)
+        _run_file(strategy.code, limits)
+        return strategy
+    if name not in family.strategies:
+        raise unknown(f"{family.name} strategy", str(name), family.strategies)
+    return family.strategies[str(name)]
+
+
+def find_model(family: Family[Any, Any], name: str | Path, limits: Limits | None = None) -> Model:
+    if is_python_file(name):
+        model = Model.from_file(name)
+        _run_file(model.code, limits)
+        return model
+    if name not in family.models:
+        raise unknown(f"{family.name} model", str(name), family.models)
+    return family.models[str(name)]
+
+
+def _run_file(code: Code, limits: Limits | None) -> None:
+    if limits and isinstance(code, SourceFile) and not code.has_run:
+        within(limits, lambda: code.names, f"running {code.path}")
+
+
+def _auto_engine(
+    family: Family[Any, Any], puzzle: Puzzle[Any], question: Question, settings: Settings
+) -> str:
+    if settings.solver_options != SolverOptions():
+        return "sat"
+    search = family.default_strategy(puzzle, question)
+    if search and family.models and (settings.checkpoint or settings.cluster) and not question.listing:
+        # A search function is one part, unless its file splits it. A model always splits.
+        kind = family.strategies[search].load()
+        search = search if kind.polls or (issubclass(kind, FunctionSearch) and kind.has_parts()) else None
+    if search or not family.models:
+        return "backtrack"
+    return "sat" if next(iter(family.models.values())).is_cnf else "cpsat"
+
+
+def valid_engine(engine: str) -> str:
+    if engine.startswith("sat:"):
+        from puzzlelab.engines.sat.backends import backend_name
+
+        backend_name(engine)
+    elif engine not in ENGINES:
+        raise unknown("engine", engine, ENGINES)
+    return engine

@@ -1,0 +1,56 @@
+"""Pickling work for another process, which may have none of the user's files."""
+
+import io
+import time
+from functools import reduce
+from types import FunctionType
+from typing import Any
+
+import cloudpickle
+
+from puzzlelab.core.code import SourceFile, source_file_of
+from puzzlelab.core.discovery import attach_functions
+from puzzlelab.core.puzzle import Puzzle
+
+_shared: dict[int, tuple[type, float]] = {}
+"""The puzzle classes that forks have inherited, by address, and since when."""
+
+
+def share_classes() -> None:
+    """Call it before a fork. Both processes can then name any puzzle class, even a notebook's, by address."""
+    now, classes = time.monotonic(), Puzzle.__subclasses__()
+    for each in classes:
+        _shared.setdefault(id(each), (each, now))
+        classes += each.__subclasses__()
+
+
+def pickled(value: Any, forked_at: float | None = None) -> bytes:
+    """What `pickle.loads` reads. Definitions from a notebook go by value, unless a fork has them already."""
+    stream = io.BytesIO()
+    _Pickler(stream, forked_at).dump(value)
+    return stream.getvalue()
+
+
+class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+    def __init__(self, stream: io.BytesIO, forked_at: float | None) -> None:
+        super().__init__(stream)
+        self._forked_at = forked_at
+
+    def reducer_override(self, value: Any) -> Any:
+        if not isinstance(value, type | FunctionType):
+            return NotImplemented
+        if self._forked_at and id(value) in _shared and _shared[id(value)][1] <= self._forked_at:
+            return _inherited, (id(value),)
+        if "<" not in value.__qualname__ and (file := source_file_of(value)):
+            return _look_up, (file, value.__qualname__)  # the file's text, and the name there
+        if isinstance(value, type) and issubclass(value, Puzzle):
+            attach_functions(value)
+        return super().reducer_override(value)
+
+
+def _inherited(address: int) -> type:
+    return _shared[address][0]
+
+
+def _look_up(file: SourceFile, name: str) -> Any:
+    return reduce(getattr, name.split("."), file.module)

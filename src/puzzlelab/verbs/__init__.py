@@ -1,0 +1,1 @@
+"""The verbs: one function each, which is the Python API and which the command line calls."""

@@ -1,0 +1,88 @@
+"""What a check found."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from puzzlelab.core.result import Result
+from puzzlelab.io.text import html_report, plural
+
+Evidence = Literal["solutions", "counts", "samples"]
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A part of the puzzle on which a search and a model gave the same answer."""
+
+    keys: dict[str, Any]
+    share: float
+    """About how much of a solution was left open, from 0 to 1."""
+    count: int
+    best: int | None
+    methods: tuple[str, ...]
+
+
+@dataclass(frozen=True, repr=False)
+class CheckReport:
+    agree: bool | None
+    """True only when a model and a search both finished the whole puzzle; None when limits left it open."""
+    runs: tuple[Result, ...]
+    differences: tuple[str, ...]
+    missing: str | None = None
+    """What the family needs before it can be cross-checked at all."""
+    evidence: Evidence | None = None
+    """What was found equal. There is none where anything differs."""
+    samples: tuple[Sample, ...] = ()
+    interrupted: bool = False
+    has_published: bool = False
+
+    @property
+    def count(self) -> int | None:
+        return self._agreed.count if self._agreed else None
+
+    @property
+    def best(self) -> int | None:
+        return self._agreed.best if self._agreed else None
+
+    @property
+    def _agreed(self) -> Result | None:
+        return next((result for result in self.runs if self.agree and result.status == "complete"), None)
+
+    def to_json(self) -> dict[str, Any]:
+        runs, samples = [result.to_json() for result in self.runs], [vars(sample) for sample in self.samples]
+        return {"agree": self.agree, "evidence": self.evidence, "count": self.count, "best": self.best,
+                "differences": self.differences, "runs": runs, "samples": samples,
+                "missing": self.missing}  # fmt: skip
+
+    @property
+    def verdict(self) -> str:
+        if self.agree is None:
+            return (
+                "open: only samples were compared"
+                if self.samples
+                else "open: no model and search both finished"
+            )
+        return (
+            "DISAGREE" if not self.agree else "agree on the count" if self.evidence == "counts" else "agree"
+        )
+
+    @property
+    def sampling(self) -> str | None:
+        if self.evidence != "samples":
+            return None
+        largest = max(self.samples, key=lambda sample: (sample.share, sample.count))
+        return (
+            f"{plural(len(self.samples), 'sample')} agreed; the largest left {largest.share:.0%} of "
+            f"a solution open, and has {plural(largest.count, 'solution')} by {' and '.join(largest.methods)}"
+        )
+
+    def __repr__(self) -> str:
+        methods = [result.method for result in self.runs]
+        return (
+            f"CheckReport(agree={self.agree}, evidence={self.evidence!r}, count={self.count}, "
+            f"differences={self.differences}, {methods=})"
+        )
+
+    def _repr_html_(self) -> str:
+        columns = ("method", "status", "count", "distinct", "best", "seconds")
+        rows = [{column: getattr(result, column) for column in columns} for result in self.runs]
+        return html_report(self.verdict, rows, filter(None, [*self.differences, self.sampling, self.missing]))

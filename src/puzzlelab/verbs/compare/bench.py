@@ -1,0 +1,267 @@
+"""One contender's process: warmed up, timed, and replaced whenever a run has spoilt it."""
+
+import gc
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from importlib import import_module
+from typing import Any
+
+from puzzlelab.core.entries import Entry
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.core.result import Question, Result
+from puzzlelab.engines.choice import ModelChoice
+from puzzlelab.errors import Crash, OutOfLimits, PuzzleError, Unsupported, WrongSolution
+from puzzlelab.kernels import compiling
+from puzzlelab.runtime.answer import answer
+from puzzlelab.runtime.choose import choose
+from puzzlelab.runtime.run import run
+from puzzlelab.runtime.settings import Limits, Settings
+from puzzlelab.runtime.worker import Overran, Worker, is_any_thread_at_work
+from puzzlelab.system import memory_in_use, peak_memory, reset_peak_memory
+from puzzlelab.verbs.compare.contenders import Contender
+from puzzlelab.verbs.compare.runs import Fault, Run, Sample
+
+# The side of a run that is inside its process.
+
+_WARM_UP_SECONDS = 0.2
+_WIND_DOWN_SECONDS = 0.2
+_LEFTOVER_BYTES = 32 << 20
+
+
+@dataclass(frozen=True)
+class Task:
+    puzzle: Puzzle[Any]
+    question: Question
+    settings: Settings
+
+
+@dataclass(frozen=True)
+class Attempt:
+    sample: Sample
+    compiled: bool
+    """Whether a kernel had to be compiled, which ate into the time limit."""
+    imported: bool
+    """Whether the time includes importing a module, as a model's function may do."""
+    left_running: bool
+    """Whether work that could not be stopped still takes up the process."""
+    resident: int
+
+    def bloats(self, resident_at_first: int) -> bool:
+        """Whether so much memory stays taken that a later puzzle's peak would be this one's."""
+        return self.resident > resident_at_first + _LEFTOVER_BYTES
+
+
+def load(task: Task) -> bool:
+    """Import the method. True means that it has kernels, which need a warm-up."""
+    choice = choose(task.puzzle, task.question, task.settings)
+    choice.opener(task.puzzle)
+    if isinstance(choice, ModelChoice) and not choice.model.is_cnf:
+        import_module("ortools.sat.python.cp_model")  # every engine builds such a model with it
+    return choice.compiled
+
+
+def warm_up(task: Task) -> bool:
+    """Run briefly, and let any compiling end, until no more kernels are needed. True if some were."""
+    brief = replace(task.settings, limits=replace(task.settings.limits, seconds=_WARM_UP_SECONDS))
+    compiled = False
+    while True:
+        with _CompileWatch() as watch:
+            _run(replace(task, settings=brief))
+            while not _wait_for_work(GRACE_SECONDS) and compiling.is_busy():
+                pass
+        if not watch.is_set():
+            return compiled
+        compiled = True
+
+
+def settle() -> int:
+    """Spare the timed runs the cost of collecting all that was imported. Returns the resident size."""
+    gc.collect()
+    gc.freeze()
+    return memory_in_use()
+
+
+def _timed_attempt(task: Task) -> Attempt:
+    reset_peak_memory()
+    modules = len(sys.modules)
+    with _CompileWatch() as watch:
+        result = _run(task)
+        ended = _wait_for_work(_WIND_DOWN_SECONDS)
+    # Only a user's model pays for this, and a copy of a built-in one must not seem slower for it.
+    seconds = max(0.0, round(result.seconds - result.stats.get("standardising_seconds", 0), 6))
+    sample = Sample(replace(result, solutions=(), seconds=seconds), peak_memory())
+    gc.collect()
+    return Attempt(sample, watch.is_set(), len(sys.modules) > modules, not ended, memory_in_use())
+
+
+def _run(task: Task) -> Result:
+    """`auto` is timed as `count` runs it. A named method gets no short cut."""
+    if task.settings.is_auto:
+        return answer(task.puzzle, task.question, task.settings)
+    return run(task.puzzle, choose(task.puzzle, task.question, task.settings), task.question, task.settings)
+
+
+class _CompileWatch(threading.Event):
+    def __enter__(self) -> "_CompileWatch":
+        compiling.listeners.append(self.set)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with suppress(ValueError):
+            compiling.listeners.remove(self.set)
+
+
+def _wait_for_work(seconds: float) -> bool:
+    """Wait for the threads that a run has left behind. False if some go on."""
+    deadline = time.monotonic() + seconds
+    while is_any_thread_at_work():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.001)
+    return True
+
+
+# One contender's process: warmed up, timed, and replaced whenever a run has spoilt it.
+
+LOAD_SECONDS = 60.0
+"""Allowed for starting Python and importing, even on a busy machine."""
+COMPILE_SECONDS = 600.0
+_MOST_ATTEMPTS = 20
+GRACE_SECONDS = 3.0
+"""Beyond the time limit, before a process that does not stop by itself is killed."""
+_SHORT_SECONDS = 0.5
+"""The first run in a process is slower by a little, which only matters if it is shorter than this."""
+
+
+@dataclass(frozen=True)
+class Terms:
+    """What every contender is asked, within what limits, and how often."""
+
+    limit: int | None
+    limits: Limits
+    repeats: int = 1
+
+    def __post_init__(self) -> None:
+        if self.repeats < 1:
+            raise PuzzleError(f"repeat must be 1 or more, not {self.repeats}")
+
+    @property
+    def question(self) -> Question:
+        return Question(listing=self.limit == 1, limit=self.limit)
+
+
+def new_worker() -> Worker:
+    """Never a fork, whose peak memory would include ours."""
+    return Worker(may_fork=False)
+
+
+class Bench:
+    def __init__(self, contender: Contender, terms: Terms, on_wait: Callable[[str], None]) -> None:
+        self._contender, self._terms, self._on_wait = contender, terms, on_wait
+        self._question = Question(listing=True, limit=1) if contender.finds_one else terms.question
+        self._settings = Settings(
+            engine=contender.engine,
+            model=contender.model,
+            strategy=contender.strategy,
+            solver_options=contender.solver_options,
+            limits=terms.limits,
+            jobs=1,
+            uses_workers=False,
+        )
+        self._process: Worker | None = None
+        self._place = ""
+        self._is_warm = False
+        self._may_restart = True
+        self._resident_at_first = 0
+
+    def runs(self, entries: Sequence[Entry]) -> Iterator[Run]:
+        return map(self._run, entries)
+
+    def _run(self, entry: Entry) -> Run:
+        task = Task(entry.puzzle, self._question, self._settings)
+        self._place, self._may_restart = entry.place, True
+        self._report_waiting()
+        try:
+            return self._repeat(task)
+        except Unsupported as cause:
+            return self._fault("refused", str(cause))
+        except WrongSolution as wrong:
+            return self._fault("wrong", f"wrongly allows {wrong.solution}: {wrong.cause}")
+        except OutOfLimits as stop:
+            return self._fault("timeout", str(stop))
+        except PuzzleError as error:
+            return self._fault("failed", str(error))
+        except Overran:
+            self.close()
+            return self._fault("timeout", "it did not stop at the time limit, and was killed")
+        except Exception as error:
+            self.close()
+            lost = isinstance(error, Crash)
+            return self._fault("crashed", str(error) if lost else f"{type(error).__name__}: {error}")
+
+    def close(self) -> None:
+        if self._process:
+            self._process.kill()
+        self._process, self._is_warm = None, False
+
+    def _repeat(self, task: Task) -> Run:
+        samples: list[Sample] = []
+        for _ in range(self._terms.repeats):
+            attempt = self._warm_attempt(task)
+            samples = [*samples, attempt.sample] if attempt.sample.answered else [attempt.sample]
+            if attempt.left_running or not attempt.sample.answered:
+                break
+        if attempt.left_running or attempt.bloats(self._resident_at_first):
+            self.close()
+        if len({(sample.result.found, sample.result.best) for sample in samples}) > 1:
+            return self._fault("wrong", "gives different answers when it is repeated")
+        return Run(self._contender, tuple(samples))
+
+    def _warm_attempt(self, task: Task) -> Attempt:
+        """Attempts that compiled a kernel, imported a module or paid for being the first, do not count."""
+        allowed = (self._terms.limits.seconds or float("inf")) + GRACE_SECONDS
+        for _ in range(_MOST_ATTEMPTS):
+            was_new = not self._is_warm
+            attempt = self._warm_process(task).call(
+                _timed_attempt, task, seconds=allowed, on_wait=self._report_waiting
+            )
+            if attempt.compiled:
+                self._warm_process(task).call(
+                    warm_up, task, seconds=COMPILE_SECONDS, on_wait=self._report_waiting
+                )
+                self._after_compiling()
+            elif attempt.imported and attempt.sample.answered and not attempt.left_running:
+                continue
+            elif attempt.left_running or not was_new or attempt.sample.result.seconds > _SHORT_SECONDS:
+                break
+        return attempt
+
+    def _warm_process(self, task: Task) -> Worker:
+        process = self._process = self._process or new_worker()
+        if not self._is_warm:
+            has_kernels = process.call(load, task, seconds=LOAD_SECONDS, on_wait=self._report_waiting)
+            if has_kernels and process.call(
+                warm_up, task, seconds=COMPILE_SECONDS, on_wait=self._report_waiting
+            ):
+                self._after_compiling()
+                return self._warm_process(task)
+            self._resident_at_first = process.call(settle, seconds=LOAD_SECONDS, on_wait=self._report_waiting)
+            self._is_warm = True
+        return process
+
+    def _after_compiling(self) -> None:
+        """The compiler's memory is not the method's, so start anew: only once, as there may be no cache."""
+        compiling.announce()
+        if self._may_restart:
+            self._may_restart = False
+            self.close()
+
+    def _fault(self, fault: Fault, message: str) -> Run:
+        return Run(self._contender, fault=fault, message=message)
+
+    def _report_waiting(self) -> None:
+        self._on_wait(f"{self._place}: {self._contender.label}")

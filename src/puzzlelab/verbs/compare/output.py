@@ -1,0 +1,68 @@
+"""The report as a file. The extension picks the format."""
+
+import csv
+import io
+import json
+from collections.abc import Callable
+from pathlib import Path
+
+from puzzlelab.errors import PuzzleError, unknown
+from puzzlelab.io.files import spreadsheet_text
+from puzzlelab.io.text import html_report
+from puzzlelab.verbs.compare.report import Report, as_lines, main_table
+
+_SUFFIXES = (".csv", ".json", ".html")
+
+
+def renderer(path: Path) -> Callable[[Report], str]:
+    """Ask before the runs, so that none is wasted on a file that cannot be made."""
+    suffix = path.suffix.lower()
+    if suffix not in _SUFFIXES:
+        raise unknown("report format", path.suffix, _SUFFIXES)
+    if path.is_dir():
+        raise PuzzleError(f"cannot write {path}: it is a folder")
+    return _csv if suffix == ".csv" else _json if suffix == ".json" else _html_renderer()
+
+
+def _csv(report: Report) -> str:
+    rows = report.to_json()
+    for row in rows:
+        for column in ("params", "keys"):
+            # A key that is a list, such as a cover's options, can be longer than a cell may be.
+            plain = {name: value for name, value in row[column].items() if not isinstance(value, list)}
+            row[column] = " ".join(f"{name}={value}" for name, value in plain.items())
+        del row["solutions"]
+    # The later columns come last, for those who read the others by position.
+    columns = sorted(rows[0] if rows else (), key=lambda column: column in ("keys", "solver", "integers"))
+    text = io.StringIO()
+    writer = csv.writer(text)
+    writer.writerows([columns, *([spreadsheet_text(row.get(column)) for column in columns] for row in rows)])
+    return text.getvalue()
+
+
+def _json(report: Report) -> str:
+    return "[\n" + ",\n".join(map(json.dumps, report.to_json())) + "\n]\n"
+
+
+def _html_renderer() -> Callable[[Report], str]:
+    try:
+        from puzzlelab.verbs.compare.page import page
+    except ImportError:
+        advice = "install puzzlelab with its plot extra, or write .csv or .json"
+        raise PuzzleError(f"an HTML report needs matplotlib: {advice}") from None
+    return page
+
+
+class CompareReport(Report):
+    """`agree` is the verdict, and `to_json()` has a row for each run."""
+
+    def lines(self) -> list[str]:
+        return list(as_lines(main_table(self)))
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.lines(), self.verdict, *self.differences])
+
+    def _repr_html_(self) -> str:
+        return html_report(
+            f"{self.title}: {self.verdict}", main_table(self), [*self.differences, *self.notes()]
+        )

@@ -1,0 +1,194 @@
+"""Puzzle files that state their keys, in TOML or JSON. Every family has them."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from puzzlelab.core.entries import Entry
+from puzzlelab.core.family import Family
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.errors import PuzzleError
+from puzzlelab.families import FAMILY_NAMES, family_named
+from puzzlelab.io.source import Source
+
+FORMAT_VERSION = 1
+MAX_KEYS_CHARACTERS = 1 << 20
+"""For the TOML or JSON text of one puzzle."""
+_FENCE = r"(?m)^```\w*[ \t]*$"
+_TOML_FAMILY = r"""(?im)^[^\S\n]*+["']?family["']?[^\S\n]*[=＝]"""
+
+
+def keyed_entries(
+    source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None
+) -> Iterator[Entry] | None:
+    """The puzzles of a file that states its keys, or None if the file is of another kind."""
+    head = source.head_text
+    states_family = any(word in head for word in ("amily", "AMILY"))  # far quicker than the patterns
+    reads_no_json = family is not None and not family.has_formats
+    if (states_family and _is_json(head)) or (reads_no_json and source.suffix in (".json", ".jsonl")):
+        return _json_entries(source, keys, family)
+    if source.suffix == ".toml" or (states_family and re.search(_TOML_FAMILY, head)):
+        return iter([toml_entry(source.name, source.text(), keys, family)])
+    return None
+
+
+def toml_entry(place: str, text: str, keys: Mapping[str, Any], family: Family[Any, Any] | None) -> Entry:
+    return _from_keys(place, _parse_toml(place, text), keys, family)
+
+
+def _from_keys(
+    place: str, written: Mapping[str, Any], overrides: Mapping[str, Any], family: Family[Any, Any] | None
+) -> Entry:
+    known = family.puzzle.model_fields if family else {}  # a user's class may have keys in capitals
+    fields = {key if key in known else key.lower(): value for key, value in written.items()}
+    try:
+        if len(fields) < len(written):
+            raise PuzzleError("a key is given twice, in different letter case")
+        if not isinstance(published := fields.pop("published", {}), dict):
+            raise PuzzleError("published is a table, such as {count = 8}")
+        if (version := fields.pop("format", FORMAT_VERSION)) != FORMAT_VERSION:
+            later = isinstance(version, int) and version > FORMAT_VERSION
+            raise PuzzleError("its format needs a later puzzlelab" if later else "format should be 1")
+        puzzle = _stated_family(fields, family).puzzle(**{**fields, **overrides})
+    except PuzzleError as error:
+        raise PuzzleError(f"{place}: {error}") from None
+    return Entry(place, puzzle, {} if overrides else published)  # other keys make it another puzzle
+
+
+def _stated_family(fields: dict[str, Any], expected: Family[Any, Any] | None) -> Family[Any, Any]:
+    """Take `family` out of the fields."""
+    name = fields.pop("family", expected and expected.name)
+    if not name or not isinstance(name, str):
+        raise PuzzleError(
+            f'it needs a line such as family = "peg"; the families are {", ".join(FAMILY_NAMES)}'
+        )
+    name = unicodedata.normalize("NFKC", name).strip().lower()
+    if expected and name == expected.name.lower():
+        return expected
+    if expected and (expected.name not in FAMILY_NAMES or name in FAMILY_NAMES):
+        raise PuzzleError(f"its family is {name[:60]}, not {expected.name}")
+    try:
+        return family_named(name)  # a file is data: it can name no code
+    except PuzzleError as error:
+        raise PuzzleError(f"{error} (for a family of your own, put its FILE.py before this file)") from None
+
+
+def _parse_toml(place: str, text: str) -> dict[str, Any]:
+    import tomllib
+
+    if len(text) > MAX_KEYS_CHARACTERS:
+        raise PuzzleError(f"{place}: over the limit of {MAX_KEYS_CHARACTERS >> 20} MB for a puzzle file")
+    # Pasted text brings code fences and unusual spaces, and a Japanese keyboard a wide equals sign.
+    text = re.sub(_FENCE, "", text).replace("\xa0", " ").replace("\u3000", " ").replace("＝", "=")
+    # tomllib is quadratic in the parts of a dotted key. A grid's dots are followed by no = or ].
+    if re.search(r"""(?m)(?:^|[{,])[ \t\[]*+(?:[\w"' \t-]++\.){32}[\w"' \t.-]*+[=\]]""", text):
+        raise PuzzleError(f"{place}: keys are nested too deeply")
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        raise PuzzleError(f"{place}: not valid TOML: {error}{_toml_hint(text, str(error))}") from None
+    except RecursionError:
+        raise PuzzleError(f"{place}: values are nested too deeply") from None
+
+
+def _toml_hint(text: str, complaint: str) -> str:
+    """The usual slips: keys written as on the command line, and a word processor's quotes."""
+    at = re.search(r"at line (\d+)", complaint)
+    line = text.split("\n")[int(at[1]) - 1 if at else -1]
+    if re.search("[“”‘’＂]", line):
+        return '; use straight quotes (")'
+    if bare := re.fullmatch(r"\s*(\w{1,20}) ?= ?([\w:,./-]{1,60})\s*", line):
+        value = bare[2].lower() if bare[2].lower() in ("true", "false") else f'"{bare[2]}"'
+        return f"; write {bare[1]} = {value}" if "overwrite" not in complaint else ""
+    return ""
+
+
+def _is_json(head: str) -> bool:
+    starts_as_json = re.match(r"(?:```\w*)?[\s\[]*\{", head) and re.search(r'(?i)"family"\s*:', head)
+    return bool(starts_as_json) or _is_one_object_a_line(head)
+
+
+def _is_one_object_a_line(head: str) -> bool:
+    """Told from any line, since the first may be a comment, or damaged."""
+    lines = [line for line in map(str.strip, head.split("\n")) if line]
+    if len(lines) < 2 or lines[0].startswith(("[", "```")):
+        return False
+    return any(line[0] + line[-1] == "{}" and '"family"' in line.lower() for line in lines)
+
+
+def _json_entries(
+    source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None
+) -> Iterator[Entry]:
+    """One object, a list of them, or a stream of one a line."""
+    texts: Iterable[tuple[str, str]]
+    if (family and not family.has_formats and source.suffix == ".jsonl") or _is_one_object_a_line(
+        source.head_text
+    ):
+        lines = ((f"{source.name}:{number}", line.strip()) for number, line in enumerate(source.lines(), 1))
+        texts = ((place, line) for place, line in lines if line and not line.startswith(("#", "//")))
+    else:
+        texts = [(source.name, re.sub(_FENCE, "", source.text()))]
+    for place, text in texts:
+        try:
+            value = _parse_json(text)
+        except PuzzleError as error:
+            yield Entry(place, error)
+            continue
+        if isinstance(value, list):
+            for number, fields in enumerate(value, 1):
+                yield _json_entry(f"{place}#{number}", fields, keys, family)
+        else:
+            yield _json_entry(place, value, keys, family)
+
+
+def _json_entry(place: str, fields: Any, keys: Mapping[str, Any], family: Family[Any, Any] | None) -> Entry:
+    if not isinstance(fields, dict):
+        return Entry(place, PuzzleError('a puzzle is an object, such as {"family": "peg", ...}'))
+    try:
+        return _from_keys(place, fields, keys, family)
+    except PuzzleError as error:
+        return Entry(place, PuzzleError(str(error).removeprefix(f"{place}: ")))
+
+
+def _parse_json(text: str) -> Any:
+    def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+        if len(fields := dict(pairs)) < len(pairs):
+            raise ValueError("a key is given twice")
+        return fields
+
+    if len(text) > MAX_KEYS_CHARACTERS:
+        raise PuzzleError(
+            f"over the limit of {MAX_KEYS_CHARACTERS >> 20} MB; write a batch as one object a line"
+        )
+    try:
+        return json.loads(text, object_pairs_hook=without_repeats)
+    except ValueError as error:
+        raise PuzzleError(f"not valid JSON: {error}") from None
+    except RecursionError:
+        raise PuzzleError("values are nested too deeply") from None
+
+
+def fits_toml(puzzle: Puzzle[Any]) -> bool:
+    import tomli_w
+
+    try:
+        tomli_w.dumps(puzzle.to_keys())
+    except TypeError:
+        return False
+    return True
+
+
+def to_toml(puzzle: Puzzle[Any]) -> str:
+    """A puzzle file that reads back to an equal puzzle. It is JSON if the keys have a None."""
+    import tomllib
+
+    import tomli_w
+
+    if not fits_toml(puzzle):
+        return puzzle.to_line() + "\n"
+    keys = {"family": puzzle.family, **puzzle.to_keys()}
+    readable = tomli_w.dumps(keys, multiline_strings=True)
+    # Strings over several lines lose their carriage returns.
+    return readable if tomllib.loads(readable) == keys else tomli_w.dumps(keys)

@@ -1,0 +1,122 @@
+"""`verify`: testing a solver that the user wrote."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated, Any, Literal, Unpack
+
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.errors import PuzzleError
+from puzzlelab.io.files import protect_inputs, write_atomically
+from puzzlelab.io.text import plural
+from puzzlelab.verbs import options as shared
+from puzzlelab.verbs.calling import QUIET, Observer, files_read, verb
+from puzzlelab.verbs.loading import read_as
+from puzzlelab.verbs.options import File, Option, output_option, settings_of
+from puzzlelab.verbs.puzzle_files import to_toml
+from puzzlelab.verbs.verify.job import Verification
+from puzzlelab.verbs.verify.program import Program
+from puzzlelab.verbs.verify.protocol import conventions_of
+from puzzlelab.verbs.verify.report import VerifyReport, combined
+from puzzlelab.verbs.verify.request import Request
+
+_MOST_HANGS = 3
+
+
+class VerifyOptions(shared.ProgramOptions, shared.PuzzleOptions, shared.MethodOptions, total=False):
+    prints: shared.Prints
+    jobs: shared.Jobs
+
+
+@verb
+def verify(
+    puzzle: shared.PuzzleArgument,
+    solver: Annotated[Callable[[str], object] | File | Sequence[File] | None, shared.SOLVER] = None,
+    *,
+    answers: Annotated[File | None, Option("Judge this saved output instead.", "FILE")] = None,
+    random: shared.Random = None,
+    seed: shared.Seed = None,
+    output: Annotated[File | None, output_option("Save the failing puzzle, to replay it.")] = None,
+    only: Annotated[
+        Literal["solvable", "unique"] | None, Option("Try only such puzzles.", "solvable|unique")
+    ] = None,
+    keep_going: Annotated[bool, Option("Go on after a fault, and show each kind once.")] = False,
+    shrink: Annotated[bool, Option("Show a failing case as it was found.")] = True,
+    hard: Annotated[bool, Option("Leave out the hard cases.")] = True,
+    observer: Observer = QUIET,
+    **options: Unpack[VerifyOptions],
+) -> VerifyReport:
+    """Test your own solver.
+
+    It gets one puzzle on standard input: a sudoku as one line with . for blanks, any other as one line of
+    JSON. It prints one solution, all of them one a line, or their number, and exits with status 0. With no
+    solution it prints none, or 0. A failure is shrunk to a smallest puzzle that fails in the same way.
+
+    A family gets 200 generated cases and then some hard ones, with 10 seconds for each. --engine, --model,
+    --strategy, --memory and --jobs are for working out the right answers.
+    """
+    file = options.get("file")
+    request = Request(
+        puzzle=puzzle,
+        keys=options.get("keys") or {},
+        file=str(file) if file else None,
+        reading=read_as(options),
+        solver=solver,
+        answers=answers,
+        conventions=conventions_of(options),
+        random=random,
+        seed=seed,
+        only=only,
+        keep_going=keep_going,
+        shrink=shrink,
+        hard=hard,
+        settings=settings_of(options),
+    )
+    with closing(Verification(request)) as verification:
+        if output:
+            program = verification.solver.files() if isinstance(verification.solver, Program) else []
+            inputs = files_read(puzzle, None, {**options, "answers": answers})
+            protect_inputs(Path(output), verification.path, *inputs, *program)
+        total = verification.concluded(_tried(verification, observer))
+    observer.report(None, total)
+    if output and total.to_replay:
+        write_atomically(Path(output), _puzzle_file(total.to_replay, Path(output)))
+        observer.remark(f"saved; to replay it: {request.replay_command(Path(output))}")
+    elif output and total.fault:
+        observer.remark("no case is saved, since the solver would fail this one even when mended")
+    observer.ended(total.status)
+    return total
+
+
+def _tried(verification: Verification, observer: Observer) -> VerifyReport:
+    """Generated cases make one report. Each puzzle of a file also has its own."""
+    keep_going, is_generated = verification.request.keep_going, verification.seed is not None
+    total, hangs = VerifyReport(passed=True, seed=verification.seed), 0
+    try:
+        for place, report in verification.reports(observer.progress):
+            if isinstance(report, PuzzleError):
+                observer.bad_entry(report)
+                continue
+            total = combined(total, report, each_kind=keep_going)
+            if not is_generated:
+                observer.report(place, report)
+            observer.progress(f"{plural(total.cases, 'case')} tried")
+            if (hangs := hangs + (report.fault == "hang")) == _MOST_HANGS and not keep_going:
+                observer.remark(
+                    f"the solver has hung {_MOST_HANGS} times, so no puzzle after {place} is tried"
+                )
+                break
+            stops_at_a_fault = not keep_going and (is_generated or not observer.shows_reports)
+            if report.status == "interrupted" or (report.fault and stops_at_a_fault):
+                break
+    except KeyboardInterrupt:
+        total = combined(total, VerifyReport(passed=None, status="interrupted"), each_kind=keep_going)
+    return total
+
+
+def _puzzle_file(puzzles: Sequence[Puzzle[Any]], path: Path) -> str:
+    """Either form names its family, so it is read rightly under any file name."""
+    if len(puzzles) == 1 and path.suffix.lower() not in (".json", ".jsonl"):
+        return to_toml(puzzles[0])
+    return "".join(json.dumps({"family": puzzle.family, **puzzle.to_keys()}) + "\n" for puzzle in puzzles)
