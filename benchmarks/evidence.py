@@ -12,7 +12,7 @@ from benchmarks.measure import PUZZLELAB, require
 from puzzlelab.catalogue import catalogue
 
 PAGE = Path(__file__).parents[1] / "docs" / "evidence.md"
-HEADER = "| Puzzle | Answer | Evidence | Search | Witnesses |\n|---|---|---|---|---|\n"
+HEADER = "| Puzzle | Answer | Evidence | Search | Models |\n|---|---|---|---|---|\n"
 TARGET_SECONDS = 90
 
 

@@ -14,6 +14,41 @@ from puzzlelab.verbs.check.plans import thorough_plan
 
 COMMAND = [sys.executable, "-m", "puzzlelab"]
 
+LANGFORD = '''\
+"""Langford pairs: 1, 1, 2, 2, ..., n, n in a row, with k numbers between the two k's."""
+
+from puzzlelab import BrokenRule, Puzzle
+from puzzlelab.modelling import Decisions
+
+
+class Langford(Puzzle):
+    n: int
+
+    def check(self, firsts):  # a solution gives the place of each number's first copy
+        seconds = [first + k + 1 for k, first in enumerate(firsts, 1)]
+        if sorted([*firsts, *seconds]) != list(range(2 * self.n)):
+            raise BrokenRule("the pairs do not fill each place once")
+
+
+def search(puzzle, firsts=(), taken=frozenset()):
+    k = puzzle.n - len(firsts)  # the widest pair that is left
+    if k == 0:
+        yield firsts
+        return
+    for first in range(2 * puzzle.n - k - 1):
+        if not taken & (pair := {first, first + k + 1}):
+            yield from search(puzzle, (first, *firsts), taken | pair)
+
+
+def cpsat(puzzle, model):
+    firsts = [model.new_int_var(0, 2 * puzzle.n - 1, f"first{k}") for k in range(1, puzzle.n + 1)]
+    seconds = [first + k + 1 for k, first in enumerate(firsts, 1)]
+    model.add_all_different(firsts + seconds)
+    for second in seconds:
+        model.add(second < 2 * puzzle.n)
+    return Decisions(firsts, decode=tuple)
+'''
+
 
 @dataclass
 class Ran:

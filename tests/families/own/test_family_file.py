@@ -1,21 +1,18 @@
-"""A family in one file, through every verb. The file is the README's example, with slips put into it."""
+"""A family in one file, through every verb. Slips are put into the file."""
 
 import json
 import re
 import sys
 import threading
 import time
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from helpers import cli
+from helpers import LANGFORD, cli
 
 import puzzlelab
 from puzzlelab import PuzzleError
 
-README = (Path(__file__).parents[3] / "README.md").read_text(encoding="utf-8")
-LANGFORD = next(code for code in re.findall(r"```python\n(.*?)```", README, re.DOTALL) if "(Puzzle)" in code)
 CASES = "\ndef cases(random):\n    while True:\n        yield Langford(n=random.randint(1, 7))\n"
 MIRROR = """
     def symmetries(self):

@@ -1,13 +1,9 @@
 """A family defined in a cell, in a real Jupyter kernel."""
 
-import re
-from pathlib import Path
-
 import pytest
+from helpers import LANGFORD
 from jupyter_client.manager import start_new_kernel
 
-README = (Path(__file__).parents[3] / "README.md").read_text(encoding="utf-8")
-LANGFORD = next(code for code in re.findall(r"```python\n(.*?)```", README, re.DOTALL) if "(Puzzle)" in code)
 BITS = """
 class Bits(Puzzle):
     n: int
