@@ -105,7 +105,8 @@ def test_a_file_past_the_limit_is_refused(monkeypatch):
 @settings(max_examples=300)
 @given(st.binary(max_size=60) | st.text("AB X|:/012\n\n\t", max_size=40).map(lambda text: f"A B{text}"))
 def test_any_input_ends_in_a_puzzle_or_a_clear_error(content):
-    assert FAMILY.recognises(source(content)) in (True, False)
+    with suppress(PuzzleError):  # such as damaged gzip data
+        assert FAMILY.recognises(source(content)) in (True, False)
     with suppress(PuzzleError):
         puzzle = read(content)
         assert read(FAMILY.to_dlx(puzzle)) == puzzle
@@ -236,11 +237,11 @@ def test_drawings_show_the_chosen_options():
     assert "blue" not in words
 
 
-def test_standard_input_is_recognised_and_an_option_with_no_primary_item_is_refused():
+def test_standard_input_is_recognised_and_a_line_with_no_primary_item_is_skipped_as_by_knuth():
     assert cli("solve", "-", "--all", "--json", stdin=TEXT).json["solutions"] == ["1,2"]
-    ran = cli("solve", "-", stdin=TEXT + "van:red\n")
-    assert (ran.status, ran.out) == (2, "")
-    assert "standard input:9: this option has no primary item" in ran.err
+    ran = cli("solve", "-", "--all", "--json", stdin=TEXT + "van:red\n")
+    assert ran.json["solutions"] == ["1,2"]
+    assert "standard input:9: this line has no primary item" in ran.err
 
 
 def test_a_bad_file_exits_with_its_place(tmp_path):

@@ -36,7 +36,9 @@ def read_dlx(source: Source) -> Cover:
         items = parse_items(*divide(lines[0].split()))
     except PuzzleError as error:
         raise PuzzleError(f"{source.name}:{numbers[0]}: {error}") from None
-    return Cover(parse_options(items, lines[1:], lambda index: f"{source.name}:{numbers[index + 1]}"))
+    return Cover(
+        parse_options(items, lines[1:], lambda index: f"{source.name}:{numbers[index + 1]}", is_dlx=True)
+    )
 
 
 def write_dlx(puzzle: Cover) -> str:

@@ -1,6 +1,7 @@
 """The parsed puzzle, which is all that the rules, models and searches share."""
 
 import re
+import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -67,7 +68,9 @@ def parse_items(primary: Sequence[str], secondary: Sequence[str]) -> tuple[Item,
     return items
 
 
-def parse_options(items: tuple[Item, ...], lines: Sequence[str], place: Callable[[int], str]) -> Statement:
+def parse_options(
+    items: tuple[Item, ...], lines: Sequence[str], place: Callable[[int], str], *, is_dlx: bool = False
+) -> Statement:
     """`place` says where the line with a given index came from, for messages."""
     if len(lines) > MOST_OPTIONS:
         raise PuzzleError(f"{place(MOST_OPTIONS)}: there are over {MOST_OPTIONS:,} options")
@@ -81,7 +84,11 @@ def parse_options(items: tuple[Item, ...], lines: Sequence[str], place: Callable
             if len(used) < len(option):
                 raise PuzzleError(f"the item {excerpt(_repeated(words))} is in this option twice")
             if not (used and items[min(used)].primary):
-                # Knuth's programs skip it and renumber the rest, but the rules would let it be chosen.
+                if is_dlx:  # Knuth's format defines such a line to be no option
+                    warnings.warn(
+                        f"{place(index)}: this line has no primary item, so it is no option", stacklevel=2
+                    )
+                    continue
                 raise PuzzleError(
                     "this option has no primary item; delete it, or let it be chosen by giving it"
                     " a primary item with the bounds 0:1"
