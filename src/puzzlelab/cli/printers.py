@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from puzzlelab.cli.answering import AnswerPrinter, Printer
 from puzzlelab.cli.console import Exit, exit_status, say, say_json, show, warn
+from puzzlelab.core.discovery import family_of
 from puzzlelab.core.family import Explanation
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
@@ -202,7 +203,9 @@ class _GeneratePrinter(Printer):
         if isinstance(report, str):
             warn(f"{place} is unfinished ({report})")
             return _BY_STATUS.get(report, Exit.OPEN)
-        say_json({"family": report.family, **report.to_keys()}) if self.as_json else say(report.to_line())
+        say_json({"family": report.family, **report.to_keys()}) if self.as_json else say(
+            family_of(report).as_set(report)
+        )
         return Exit.ANSWERED
 
 

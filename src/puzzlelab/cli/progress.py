@@ -42,7 +42,7 @@ class Progress:
         if share is not None:
             # The rate is taken from this run alone, since a resumed count starts part of the way along.
             since, share_then = self._first_share = self._first_share or (now, share)
-            words.insert(1, f"{share:.1%} done")
+            words.insert(1, f"[{'#' * round(10 * share):-<10}] {share:.1%} done")
             if share > share_then:
                 words.append(f"about {_clock((1 - share) * (now - since) / (share - share_then))} left")
         sys.stderr.write(ERASE_LINE + "  ".join(words))

@@ -320,7 +320,11 @@ class Family(Generic[P, S]):
         """An address that opens the puzzle in the tool that its setters use."""
         raise Unsupported(f"a {puzzle.family} puzzle cannot be written as a link; give -o FILE.toml")
 
-    # Help for a person who solves the puzzle
+    # Help for a person. Unless these are overridden, `hint`, `explain` and `generate` work from the model.
+
+    def as_set(self, puzzle: P) -> str:
+        """The line that `generate` prints: a link, if the family has links."""
+        return puzzle.to_line() if type(self).to_link is Family.to_link else self.to_link(puzzle)
 
     def explain(self, puzzle: P, monitor: Monitor) -> Explanation:
         raise Unsupported(f"explain does not cover {puzzle.family} puzzles")
@@ -334,7 +338,7 @@ class Family(Generic[P, S]):
         raise Unsupported(f"rate does not cover {puzzle.family} puzzles; it rates sudokus")
 
     def generate(self, random: Random, keys: Mapping[str, Any], monitor: Monitor, style: Style) -> P:
-        raise Unsupported("generate does not cover this family; it makes sudokus")
+        raise Unsupported(f"the {self.name} family has no generator of its own")
 
     def _written(self, *kinds: str) -> list[str]:
         """The functions of these kinds: the one with the bare name, and then as they are written."""

@@ -3,8 +3,9 @@
 import json
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from random import Random
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
@@ -130,6 +131,31 @@ class Puzzle(BaseModel, Generic[S]):
                 "that takes a method rotational_symmetries(self)"
             )
         return moves
+
+    def clue_list(self) -> Mapping[str, Any]:
+        """Each clue that could be taken away, by its name. By default, those of a dictionary `clues`."""
+        clues = getattr(self, "clues", None) if "clues" in type(self).model_fields else None
+        return {f"{place}={clue}": place for place, clue in clues.items()} if isinstance(clues, dict) else {}
+
+    def with_clues(self, names: Collection[str]) -> Self:
+        """The same puzzle with only these of its clues. Every solution must stay one."""
+        if type(self).clue_list is not Puzzle.clue_list:
+            raise Unsupported(
+                f"{type(self).__name__} has clue_list, so it needs a method with_clues(self, names)"
+            )
+        kept, clues = [self.clue_list()[name] for name in names], vars(self)["clues"]
+        return self.with_keys(clues={place: clue for place, clue in clues.items() if place in kept})
+
+    @classmethod
+    def fully_clued(cls, random: Random, keys: Mapping[str, Any]) -> Self:
+        """A random puzzle with these keys that has a solution, and every clue which that solution gives."""
+        raise Unsupported(
+            f"to generate {cls.family} puzzles, the class needs a classmethod fully_clued(random, keys)"
+        )
+
+    def parse_progress(self, text: str) -> Mapping[str, int]:
+        """The values of the model's variables, by name, in a solution that is partly filled in."""
+        raise Unsupported(f"the {self.family} family reads no partly filled solution")
 
     def solution_layout(self, solution: S, /) -> Any:
         """What lies where, as lists that JSON can hold, for a family whose solution's text does not say."""

@@ -79,7 +79,7 @@ class Plain(Search[Digits, int]):
     """Plain Python: fix N's digits from the left. Exact in any base."""
 
     def solutions(self, best: int | None) -> Iterator[int]:
-        # No solution has more than base + 1 digits: docs/numbers.md has the proof.
+        # No solution has more than base + 1 digits: docs/internals/numbers.md has why.
         return self._extend(first=0, places=self.puzzle.base + 1, marks=0, before=0)
 
     def _extend(self, first: int, places: int, marks: int, before: int) -> Iterator[int]:
@@ -117,7 +117,7 @@ _MOST_PARTS = 1024
 
 
 def _end(puzzle: Digits) -> int:
-    """From this N on, f(N) > N: docs/numbers.md has the proof."""
+    """From this N on, f(N) > N: docs/internals/numbers.md has why."""
     return int(puzzle.digit * puzzle.base**puzzle.base - 1)
 
 

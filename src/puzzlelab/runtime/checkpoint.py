@@ -1,4 +1,4 @@
-"""The record of finished parts. docs/long-counts.md describes the format."""
+"""The record of finished parts. docs/internals/runs.md describes the format."""
 
 import hashlib
 import json

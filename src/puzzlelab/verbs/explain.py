@@ -1,24 +1,31 @@
 """`hint`, `explain`, `rate` and `generate`: the verbs for people who solve and set puzzles by hand."""
 
+import os
 from collections.abc import Mapping
 from functools import partial
 from random import Random
 from typing import Annotated, Any, Unpack
 
 from puzzlelab.core.discovery import family_of
-from puzzlelab.core.family import Explanation, Style
+from puzzlelab.core.family import Explanation, Family, Style
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
-from puzzlelab.core.result import Result
+from puzzlelab.core.result import Question, Result
+from puzzlelab.engines.choice import SearchChoice
 from puzzlelab.errors import PuzzleError
+from puzzlelab.io.source import Source
+from puzzlelab.runtime.cross_check import cross_check
 from puzzlelab.runtime.jobs import supervise
+from puzzlelab.runtime.settings import Limits
 from puzzlelab.system import usable_cores
+from puzzlelab.verbs import clues
 from puzzlelab.verbs.calling import QUIET, Observer, open_puzzles, verb
 from puzzlelab.verbs.cases import seed_or_new
 from puzzlelab.verbs.loading import open_family
 from puzzlelab.verbs.options import (
     FAMILY,
     Described,
+    File,
     Keys,
     LimitOptions,
     Option,
@@ -33,13 +40,21 @@ _TRIES_FOR_A_NEW_ONE = 20
 
 @verb
 def hint(
-    puzzle: PuzzleArgument, *, observer: Observer = QUIET, **options: Unpack[PuzzleOptions]
+    puzzle: PuzzleArgument,
+    *,
+    progress: Annotated[
+        File | None, Option("What you have filled in so far, or a file with it.", "TEXT|FILE")
+    ] = None,
+    observer: Observer = QUIET,
+    **options: Unpack[PuzzleOptions],
 ) -> Explanation:
     """Show a next step, without giving the solution away.
 
     The exit status is 1 if there is none.
     """
-    return _explained("hint", puzzle, options, observer)
+    if progress and os.path.isfile(progress):  # noqa: PTH113 - unlike Path, it accepts a text that is too long
+        progress = Source.open(str(progress)).text()
+    return _explained("hint", puzzle, options, observer, str(progress) if progress else None)
 
 
 @verb
@@ -61,13 +76,17 @@ def rate(
     return _explained("rate", puzzle, options, observer)
 
 
-def _explained(name: str, puzzle: Described, options: Mapping[str, Any], observer: Observer) -> Explanation:
+def _explained(
+    name: str, puzzle: Described, options: Mapping[str, Any], observer: Observer, progress: str | None = None
+) -> Explanation:
     puzzles, limits, explanation = open_puzzles(puzzle, options), limits_of(options), Explanation((), {})
     observer.opened(puzzles)
     for entry in observer.entries(puzzles, name):
         monitor = Monitor()
         monitor.cores = usable_cores()
-        made = supervise(partial(_explain, name, entry.puzzle), monitor, limits, in_worker=True)
+        if name != "rate" and (progress or _is_general(family_of(entry.puzzle), name)):
+            _test_the_model(entry.puzzle, limits)
+        made = supervise(partial(_explain, name, entry.puzzle, progress), monitor, limits, in_worker=True)
         if monitor.status or made is None:
             stopped = Result(status=monitor.status or "interrupted", found=0, reason=entry.puzzle.obstacle())
             observer.report(entry.place, stopped)
@@ -77,9 +96,26 @@ def _explained(name: str, puzzle: Described, options: Mapping[str, Any], observe
     return explanation
 
 
-def _explain(name: str, puzzle: Puzzle[Any], monitor: Monitor) -> Explanation:
-    explanation: Explanation = getattr(family_of(puzzle), name)(puzzle, monitor)
+def _explain(name: str, puzzle: Puzzle[Any], progress: str | None, monitor: Monitor) -> Explanation:
+    family = family_of(puzzle)
+    if name == "hint" and (progress or _is_general(family, name)):
+        return clues.hint(puzzle, monitor, progress)
+    if name == "explain" and _is_general(family, name):
+        return clues.explain(puzzle, monitor)
+    explanation: Explanation = getattr(family, name)(puzzle, monitor)
     return explanation
+
+
+def _is_general(family: Family[Any, Any], name: str) -> bool:
+    """Whether the family leaves this verb to its model."""
+    return getattr(type(family), name) is getattr(Family, name)
+
+
+def _test_the_model(puzzle: Puzzle[Any], limits: Limits) -> None:
+    """A model that loses solutions would give hints that are false."""
+    family = family_of(puzzle)
+    if not family.code.is_trusted and (search := family.default_strategy(puzzle, Question(listing=True))):
+        cross_check(puzzle, SearchChoice(family.strategies[search]), clues.model_for(puzzle), limits)
 
 
 @verb
@@ -97,7 +133,8 @@ def generate(
     """Make new puzzles with one solution, and print one a line.
 
     \b
-    puzzlelab generate sudoku --number 10 --seed 1
+    puzzlelab generate slitherlink size=10x10 --seed 1
+    puzzlelab generate sudoku --number 10
     puzzlelab generate sudoku --difficulty hard --symmetry rotational
     puzzlelab generate sudoku size=7 regions=random cages=random
     """
@@ -107,10 +144,14 @@ def generate(
     make = partial(_generate, open_family(family, limits).puzzle, keys or {}, Style(difficulty, symmetry))
     puzzles: list[Puzzle[Any]] = []
     seen: set[str] = set()
+
+    def on_poll(monitor: Monitor) -> None:
+        share = (len(puzzles) + (monitor.share_done or 0)) / number
+        observer.progress(f"making puzzle {len(puzzles) + 1} of {number}", share or None)
+
     while len(puzzles) < number:
         for _ in range(_TRIES_FOR_A_NEW_ONE):  # one is repeated only where the keys leave hardly any others
-            observer.progress(f"making puzzle {len(puzzles) + 1} of {number}", len(puzzles) / number or None)
-            made = supervise(partial(make, random), monitor := Monitor(), limits, in_worker=True)
+            made = supervise(partial(make, random), monitor := Monitor(), limits, on_poll, in_worker=True)
             if monitor.status or made is None:
                 observer.report(f"puzzle {len(puzzles) + 1} of {number}", monitor.status)
                 observer.ended(monitor.status, f"making puzzle {len(puzzles) + 1} of {number}")
@@ -128,4 +169,6 @@ def _generate(
     puzzle_class: type[Puzzle[Any]], keys: Mapping[str, Any], style: Style, random: Random, monitor: Monitor
 ) -> tuple[Puzzle[Any], Random]:
     """The generator of random numbers goes back too, since this is another process."""
-    return family_of(puzzle_class).generate(random, keys, monitor, style), random
+    if _is_general(family := family_of(puzzle_class), "generate"):
+        return clues.generate(puzzle_class, random, keys, monitor, style), random
+    return family.generate(random, keys, monitor, style), random

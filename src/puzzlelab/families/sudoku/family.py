@@ -203,6 +203,9 @@ class SudokuFamily(Family[Sudoku, Grid]):
 
         return to_link(puzzle)
 
+    def as_set(self, puzzle: Sudoku) -> str:
+        return puzzle.to_line()
+
     def explain(self, puzzle: Sudoku, monitor: Monitor) -> Explanation:
         from puzzlelab.families.sudoku.explaining.explain import explain
 

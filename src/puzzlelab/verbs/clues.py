@@ -1,0 +1,359 @@
+"""Hints, explanations and new puzzles for any family with a model.
+
+They all ask one question again and again: has the puzzle, with only some of its clues, a solution that has
+these values and lacks one of those? A family says only what its clues are, in `Puzzle.clue_list`.
+"""
+
+import re
+import time
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, islice
+from random import Random
+from typing import Any, NamedTuple, TypeVar
+
+from puzzlelab.core.discovery import family_of
+from puzzlelab.core.family import Explanation, Style
+from puzzlelab.core.model import Decisions, Model
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.core.result import Question
+from puzzlelab.core.solutions import require_legal
+from puzzlelab.engines.choice import ModelChoice
+from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported, excerpt, unknown
+from puzzlelab.io.text import plural
+from puzzlelab.runtime.choose import choose
+from puzzlelab.runtime.settings import Settings
+
+T = TypeVar("T")
+Values = Mapping[str, int]
+"""Of decision variables, by name."""
+
+_NONE: Values = {}
+_SECONDS_FOR_THE_FEWEST = 3.0
+_MOST_DRAFTS = 1000
+_MOST_NAMED = 12
+
+
+class Found(NamedTuple):
+    solution: Any
+    values: Values
+
+
+def model_for(puzzle: Puzzle[Any]) -> ModelChoice:
+    """The family's first choice if that is a model. Otherwise SAT, which is quick to say no."""
+    if not family_of(puzzle).models:
+        raise Unsupported(f"this needs a model, and the {puzzle.family} family has none")
+    two = Question(listing=True, limit=2)
+    choice = choose(puzzle, two, Settings())
+    if not isinstance(choice, ModelChoice) or choice.engine not in ("sat", "cpsat"):
+        choice = choose(puzzle, two, Settings(engine="sat"))
+    assert isinstance(choice, ModelChoice)
+    if choice.model.is_staged:
+        raise Unsupported(f"this does not work with a staged model, such as {choice.model.name}")
+    return choice
+
+
+class _Oracle:
+    def __init__(self, puzzle: Puzzle[Any], monitor: Monitor) -> None:
+        self.puzzle, self._monitor, self._choice = puzzle, monitor, model_for(puzzle)
+        # Without a clue the optimum may be another, so that a solution would not stay one.
+        self.clues = [] if puzzle.goal else list(puzzle.clue_list())
+        self.best = self._choice.opener(puzzle)(monitor).optimum() if puzzle.goal else None
+        self.booleans: set[str] = set()
+        self.open: list[str] = []
+        """The variables of the whole puzzle that the model has not fixed already."""
+
+    def solutions(
+        self, clues: Collection[str] | None = None, having: Values = _NONE, lacking: Values | None = None
+    ) -> Iterator[Found]:
+        """With `lacking`, at least one of those variables has another value."""
+        if self.puzzle.goal and self.best is None:
+            return
+        puzzle = (
+            self.puzzle if clues is None or len(clues) == len(self.clues) else self.puzzle.with_clues(clues)
+        )
+        model = self._choice.model
+        narrowed = _Narrowed(model.name, model.code, model.function_name, having=having, lacking=lacking)
+        method = replace(self._choice, model=narrowed).opener(puzzle)(self._monitor)
+        for solution in method.listed(self.best):
+            method.require_legal(solution, self.best)
+            if puzzle is self.puzzle:
+                self.open = [each.name for each in narrowed.variables if each.is_open]
+                self.booleans = {each.name for each in narrowed.variables if each.is_boolean}
+            yield Found(
+                solution, {each.name: v for each, v in zip(narrowed.variables, narrowed.values, strict=True)}
+            )
+
+    def solution(
+        self, clues: Collection[str] | None, having: Values = _NONE, lacking: Values | None = None
+    ) -> Found | None:
+        return next(self.solutions(clues, having, lacking), None)
+
+    def words(self, name: str, value: int) -> str:
+        return f"{name} = {value}" if name not in self.booleans else name if value else f"not {name}"
+
+
+class _Variable(NamedTuple):
+    name: str
+    is_boolean: bool
+    is_open: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Narrowed(Model):
+    """A model with constraints on its decision variables. It keeps their names and latest values."""
+
+    having: Values
+    lacking: Values | None
+    variables: list[_Variable] = field(default_factory=list)
+    values: list[int] = field(default_factory=list)
+
+    @property
+    def function(self) -> Callable[..., Any]:
+        return self._state
+
+    @property
+    def place(self) -> str:
+        return self.code.place_of(super().function)
+
+    def _state(self, puzzle: Puzzle[Any], target: Any) -> Any:
+        decisions = super().function(puzzle, target)
+        if not isinstance(decisions, Decisions):
+            return decisions  # the engine says what is wrong with it
+        self.variables[:] = _described(decisions.variables, target, self.is_cnf)
+        named = dict(zip((each.name for each in self.variables), decisions.variables, strict=True))
+        having = [(named[name], value) for name, value in self.having.items() if name in named]
+        lacking = [(named[name], value) for name, value in (self.lacking or {}).items() if name in named]
+        for variable, value in having:
+            target.add([variable if value else -variable] if self.is_cnf else variable == value)
+        if self.lacking is not None and self.is_cnf:
+            target.add([-variable if value else variable for variable, value in lacking])
+        elif self.lacking is not None:
+            target.add_bool_or([_differs(target, variable, value) for variable, value in lacking])
+
+        def decode(values: Sequence[int]) -> Any:
+            self.values[:] = values
+            return decisions.decode(values)
+
+        return replace(decisions, decode=decode, hunch=None)
+
+
+def _described(variables: Sequence[Any], target: Any, is_cnf: bool) -> Iterator[_Variable]:
+    seen: set[str] = set()
+    for place, variable in enumerate(variables, 1):
+        name = str(target.pool.obj(variable) or "") if is_cnf else variable.name
+        name = name if name and name not in seen else f"{name or 'variable'} #{place}"
+        seen.add(name)
+        domain = [0, 1] if is_cnf else list(variable.proto.domain)
+        yield _Variable(name, domain == [0, 1], domain[0] != domain[-1])
+
+
+def _differs(model: Any, variable: Any, value: int) -> Any:
+    if list(variable.proto.domain) == [0, 1]:
+        return ~variable if value else variable
+    model.add(variable != value).only_enforce_if(literal := model.new_bool_var(""))
+    return literal
+
+
+def _irreducible(
+    items: Sequence[T], suffice: Callable[[list[T]], bool], on_step: Callable[[float], None] = lambda _: None
+) -> list[T]:
+    """Some of the items that still suffice, of which none can be spared. Spare ones go in growing runs."""
+    kept: list[T] = []
+    done, step = 0, 1
+    while done < len(items):
+        on_step(done / len(items))
+        if suffice([*kept, *items[done + step :]]):
+            done, step = done + step, min(2 * step, len(items))
+        elif step > 1:
+            step //= 2
+        else:
+            kept.append(items[done])
+            done += 1
+    return kept
+
+
+def _listed(words: Sequence[str]) -> str:
+    more = f", and {len(words) - _MOST_NAMED:,} more" if len(words) > _MOST_NAMED else ""
+    return ", ".join(words[:_MOST_NAMED]) + more
+
+
+def explain(puzzle: Puzzle[Any], monitor: Monitor) -> Explanation:
+    oracle = _Oracle(puzzle, monitor)
+    found = list(islice(oracle.solutions(), 2))
+    texts = [puzzle.format_solution(each.solution) for each in found]
+    fields: dict[str, Any] = {
+        "status": "limit" if len(found) == 2 else "complete",
+        "count": None if len(found) == 2 else len(found),
+        "found": len(found),
+        "solutions": texts,
+        "verdict": ("none", "unique", "several")[len(found)],
+    }
+    if not found:
+        conflict = _irreducible(oracle.clues, lambda clues: oracle.solution(clues) is None)
+        said = (
+            f" These clues cannot all hold, though any fewer can: {', '.join(conflict)}." if conflict else ""
+        )
+        return Explanation(
+            [f"There is no solution.{said}"], fields | {"conflict": conflict, "reason": puzzle.obstacle()}
+        )
+    drawings = [family_of(puzzle).draw(puzzle, each.solution).plain for each in found]
+    if len(found) == 1:
+        return Explanation(["There is exactly one solution.", *drawings], fields)
+    first, second = (each.values for each in found)
+    differing = [name for name in first if first[name] != second[name]]
+    lines = ["There are several solutions. Two of them:", drawings[0], "", drawings[1]]
+    return Explanation([*lines, f"They differ in: {_listed(differing)}."], fields | {"differing": differing})
+
+
+def hint(puzzle: Puzzle[Any], monitor: Monitor, progress: str | None = None) -> Explanation:
+    oracle = _Oracle(puzzle, monitor)
+    if (first := oracle.solution(None)) is None:
+        return Explanation(["There is no solution, so there is no hint. `explain` says why."], {"hints": []})
+    known = _progress(puzzle, progress, first.values, oracle.booleans) if progress else {}
+    if any(first.values[name] != value for name, value in known.items()):
+        if (fitting := oracle.solution(None, known)) is None:
+            return _mistakes(oracle, known, first)
+        first = fitting
+    shared = {name: first.values[name] for name in oracle.open if name not in known}
+    while shared and (other := oracle.solution(None, known, shared)):
+        shared = {name: value for name, value in shared.items() if other.values[name] == value}
+    if not shared:
+        is_done = all(name in known for name in oracle.open)
+        said = (
+            "The puzzle is solved."
+            if is_done
+            else "No value is the same in every solution, so you may choose."
+        )
+        return Explanation([said], {"hints": []})
+    # A true Boolean says more than a false one.
+    shared = dict(sorted(shared.items(), key=lambda item: item[0] in oracle.booleans and not item[1]))
+    name, clues, is_fewest = _easiest(oracle, known, shared)
+    grounds = [*clues, *["your progress"] * bool(known)]
+    said = f"{oracle.words(name, shared[name])}. " + (
+        f"That follows from {', '.join(grounds)}."
+        if clues
+        else "That holds in every solution" + " that fits your progress" * bool(known) + "."
+    )
+    hints = [oracle.words(each, shared[each]) for each in dict.fromkeys([name, *shared])]
+    return Explanation([said], {"hints": hints, "clues": clues, "fewest": is_fewest})
+
+
+def _progress(puzzle: Puzzle[Any], text: str, names: Collection[str], booleans: Collection[str]) -> Values:
+    """Hints as they are printed, between commas or lines; or else whatever the family reads."""
+    values: dict[str, int] = {}
+    items = [item.strip().removesuffix(".") for item in re.split(r"[;\n]|, ", text) if item.strip()]
+    for item in items:
+        name, equals, number = (part.strip() for part in item.rpartition("="))
+        if item in booleans or item.removeprefix("not ") in booleans:
+            name, value = (item, 1) if item in booleans else (item.removeprefix("not "), 0)
+        elif equals and name in names and re.fullmatch(r"-?\d{1,18}", number):
+            value = int(number)
+        elif not values and type(puzzle).parse_progress is not Puzzle.parse_progress:
+            read = puzzle.parse_progress(text)
+            return {name: value for name, value in read.items() if name in names}
+        else:
+            raise unknown("variable", name or item, names)
+        if values.setdefault(name, value) != value or (name in booleans and value not in (0, 1)):
+            raise PuzzleError(f"--progress: {excerpt(item)} contradicts an earlier value, or is not 0 or 1")
+    return values
+
+
+def _mistakes(oracle: _Oracle, known: Values, first: Found) -> Explanation:
+    """The values that are in no solution; or else some that are in none together."""
+    suspects = [name for name, value in known.items() if first.values[name] != value]
+    is_unique = oracle.solution(None, {}, first.values) is None
+    wrong = [name for name in suspects if is_unique or oracle.solution(None, {name: known[name]}) is None]
+    said = f"No solution has {'this' if len(wrong) == 1 else 'any of these'}"
+    if not wrong:
+        wrong = _irreducible(
+            list(known), lambda names: not oracle.solution(None, {n: known[n] for n in names})
+        )
+        said = "No solution has all of these"
+    words = [oracle.words(name, known[name]) for name in wrong]
+    return Explanation(
+        [f"Your progress has a mistake. {said}: {_listed(words)}."], {"hints": [], "wrong": words}
+    )
+
+
+def _easiest(oracle: _Oracle, known: Values, shared: Values) -> tuple[str, list[str], bool]:
+    """The value that follows from the fewest clues, those clues, and whether none fewer will do.
+
+    This is the implicit hitting set method. A solution that has another value is a counterexample, so the
+    clues must include one that it breaks. The smallest set that does so for every counterexample is tried
+    next.
+    """
+    clues, until = oracle.clues, time.monotonic() + _SECONDS_FOR_THE_FEWEST
+    name = next(iter(shared))
+    if not clues:
+        return name, [], True
+    alone = [oracle.puzzle.with_clues([clue]) for clue in clues]
+    broken: dict[str, list[int]] = {each: [] for each in shared}
+    """For each variable, the clues that each of its counterexamples breaks, as bits."""
+    for size in count():
+        for name in shared:
+            while time.monotonic() < until and (chosen := _hitting_set(broken[name], size)) is not None:
+                tried = [clue for at, clue in enumerate(clues) if chosen >> at & 1]
+                if (other := oracle.solution(tried, known, {name: shared[name]})) is None:
+                    return name, tried, True
+                # Clues that bite only together are broken by none alone. Any of the untried may then be
+                # needed.
+                bits = sum(_breaks(each, other.solution) << at for at, each in enumerate(alone)) & ~chosen
+                for each, value in shared.items():
+                    if other.values.get(each, value) != value:
+                        broken[each].append(bits or ((1 << len(clues)) - 1) & ~chosen)
+        if time.monotonic() >= until:
+            break
+    name = min(shared, key=lambda each: min(map(int.bit_count, broken[each]), default=len(clues)))
+    lacking = {name: shared[name]}
+    return name, _irreducible(clues, lambda tried: oracle.solution(tried, known, lacking) is None), False
+
+
+def _hitting_set(sets: Sequence[int], size: int) -> int | None:
+    """At most `size` bits, among which each set has one."""
+    if not sets:
+        return 0
+    left = min(sets, key=int.bit_count) if size else 0
+    while left:
+        bit = left & -left
+        left ^= bit
+        if (rest := _hitting_set([each for each in sets if not each & bit], size - 1)) is not None:
+            return rest | bit
+    return None
+
+
+def _breaks(puzzle: Puzzle[Any], solution: Any) -> bool:
+    try:
+        require_legal(puzzle, solution)
+    except BrokenRule:
+        return True
+    return False
+
+
+def generate(
+    puzzle_class: type[Puzzle[Any]], random: Random, keys: Mapping[str, Any], monitor: Monitor, style: Style
+) -> Puzzle[Any]:
+    """A puzzle with one solution, from which no clue can be taken."""
+    if style != Style():
+        raise Unsupported(f"--difficulty and --symmetry are not known for {puzzle_class.family} puzzles")
+    for _ in range(_MOST_DRAFTS):
+        oracle = _Oracle(puzzle_class.fully_clued(random, keys), monitor)
+        if len(found := list(islice(oracle.solutions(), 2))) == 1:
+            break
+    else:
+        raise PuzzleError(
+            f"none of {plural(_MOST_DRAFTS, 'puzzle')} with these keys had exactly one solution"
+        )
+
+    def report(share: float) -> None:
+        monitor.share_done = share
+
+    def is_unique(clues: list[str]) -> bool:
+        # Solutions are compared, and not values, since a model may have other variables with fewer clues.
+        return all(each.solution == found[0].solution for each in islice(oracle.solutions(clues), 2))
+
+    kept = _irreducible(random.sample(oracle.clues, len(oracle.clues)), is_unique, report)
+    puzzle = oracle.puzzle.with_clues(kept) if oracle.clues else oracle.puzzle
+    require_legal(puzzle, found[0].solution)
+    return puzzle
