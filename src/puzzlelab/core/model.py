@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, Generic
 
 from puzzlelab.core.code import Code, SourceFile
+from puzzlelab.core.graphs import GRAPH_ENCODINGS
 from puzzlelab.core.method import S
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question
@@ -181,6 +182,8 @@ class SolverOptions:
     params: tuple[tuple[str, str], ...] = ()
     integers: str | None = None
     """How a CP-SAT model's integers become Booleans, on any other engine."""
+    graphs: str | None = None
+    """How `single_loop` and `connected` reach the solver."""
 
     def __post_init__(self) -> None:
         for name, value in self.params:
@@ -188,3 +191,9 @@ class SolverOptions:
                 raise PuzzleError(f"--param {name} is given two values; `compare` can try both")
         if self.integers not in (None, *INTEGER_ENCODINGS):
             raise unknown("integer encoding", str(self.integers), INTEGER_ENCODINGS)
+        if self.graphs not in (None, *GRAPH_ENCODINGS):
+            raise unknown("graph encoding", str(self.graphs), GRAPH_ENCODINGS)
+
+    def suits(self, engine: str) -> bool:
+        """Whether the engine has the graph encoding."""
+        return {"cuts": engine.startswith("sat"), "circuit": engine == "cpsat"}.get(self.graphs or "", True)

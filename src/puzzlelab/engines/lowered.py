@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
+from puzzlelab.core.graphs import recorded_graphs
 from puzzlelab.core.model import Decisions, Model, SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
@@ -73,6 +74,7 @@ class LoweredMethod(ModelMethod):
                 self.solver_options.integers,
                 self.monitor,
                 inline_counts=inline_counts,
+                graphs=recorded_graphs(model) or (),
             )
 
 

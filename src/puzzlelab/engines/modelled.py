@@ -8,11 +8,13 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, Any
 
 from puzzlelab.core.formula import Formula
+from puzzlelab.core.graphs import Graph, recorded_graphs, start_recording
 from puzzlelab.core.method import Method
 from puzzlelab.core.model import Case, Decisions, Model, SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.solutions import standard_form
+from puzzlelab.engines.graphs import encode
 from puzzlelab.errors import PuzzleError, Unsupported, WrongSolution, excerpt
 
 if TYPE_CHECKING:
@@ -85,17 +87,35 @@ class ModelMethod(Method[Puzzle[Any], Any]):
         with self.model.blamed():  # a user's decode may return anything at all
             super().require_legal(solution, best)
 
+    def takes_graph(self, graph: Graph) -> bool:
+        """Whether the engine sees to this constraint itself. It then finds it in `recorded_graphs(target)`,
+        or in `Lowered.graphs`. Any other is encoded in full.
+        """
+        return False
+
     def call_model(self, target: Any, **extra: int) -> Decisions[Any]:
         function = self.model.function
+        start_recording(target)
         with self.model.blamed():
             decisions = function(self.puzzle, target, **extra)
         if decisions is None and "stage" in extra:
             raise StagesEnded(f"the model {self.model.name} has no stage with a solution")
         if not isinstance(decisions, Decisions):
             raise PuzzleError(f"{self.model.place}: the model must return Decisions(variables, decode)")
+        if self.solver_options.graphs and not recorded_graphs(target):
+            raise Unsupported(f"--graphs: the model {self.model.name} has no graph constraint to encode")
+        self._encode_other_graphs(target)
         self.monitor.check()
         self.monitor.stats["has_cases"] = decisions.cases is not None
         return decisions
+
+    def _encode_other_graphs(self, target: Any) -> None:
+        recorded = recorded_graphs(target) or []
+        for graph in recorded:
+            self.monitor.check()
+            if not self.takes_graph(graph):
+                encode(target, graph, self.solver_options.graphs)
+        recorded[:] = filter(self.takes_graph, recorded)
 
     def build_cpsat(self, stage: int) -> tuple["CpModel", Decisions[Any]]:
         from ortools.sat.python import cp_model
@@ -138,6 +158,7 @@ class ModelMethod(Method[Puzzle[Any], Any]):
             raise PuzzleError(f"{self.model.place}: each decision variable must come from formula.var()")
         if score is not None:
             self.require_score(decisions, score)
+            self._encode_other_graphs(formula)
         with self.model.blamed():
             require_own_variables(formula.clauses, formula)
         return formula, decisions

@@ -8,9 +8,11 @@ from typing import Any
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.extension import Extension
 from puzzlelab.core.formula import Formula
+from puzzlelab.core.grid import Grid, cell_name
 from puzzlelab.core.model import Case, Decisions, unhandled
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import Unsupported, unknown
+from puzzlelab.modelling.graphs import connected, region, single_loop, single_path
 
 
 def build_on(name: str, puzzle: Puzzle[Any], target: Any, **stage: int) -> Decisions[Any]:
@@ -30,4 +32,16 @@ def build_on(name: str, puzzle: Puzzle[Any], target: Any, **stage: int) -> Decis
     return decisions
 
 
-__all__ = ["Case", "Decisions", "Formula", "Unsupported", "build_on"]
+__all__ = [
+    "Case",
+    "Decisions",
+    "Formula",
+    "Grid",
+    "Unsupported",
+    "build_on",
+    "cell_name",
+    "connected",
+    "region",
+    "single_loop",
+    "single_path",
+]

@@ -45,7 +45,7 @@ def choose(puzzle: Puzzle[Any], question: Question, settings: Settings) -> Choic
     model = find_model(family, name, settings.limits)
     if engine == "auto":
         is_encoded = settings.solver_options != SolverOptions(params=settings.solver_options.params)
-        engine = "sat" if model.is_cnf or is_encoded else "cpsat"
+        engine = "sat" if (model.is_cnf or is_encoded) and settings.solver_options.suits("sat") else "cpsat"
     _require_a_use(settings.solver_options, model, engine)
     model.require(puzzle, question)
     return ModelChoice(engine, model, settings.solver_options)
@@ -68,6 +68,8 @@ def _require_a_use(solver_options: SolverOptions, model: Model, engine: str) -> 
     if solver_options.integers and (model.is_cnf or engine == "cpsat"):
         cause = f"{model.name} is CNF already" if model.is_cnf else "the cpsat engine keeps them as they are"
         raise Unsupported(f"--integers turns the integers of a CP-SAT model into Booleans, and {cause}")
+    if not solver_options.suits(engine):
+        raise Unsupported(f"--graphs {solver_options.graphs} is not for {engine}; try ranks or layers")
     if solver_options.params and engine in ("sweep", "cover"):
         raise Unsupported(f"--param: the {engine} engine takes no parameters")
 
@@ -102,7 +104,7 @@ def _auto_engine(
     family: Family[Any, Any], puzzle: Puzzle[Any], question: Question, settings: Settings
 ) -> str:
     if settings.solver_options != SolverOptions():
-        return "sat"
+        return "sat" if settings.solver_options.suits("sat") else "cpsat"
     search = family.default_strategy(puzzle, question)
     if search and family.models and (settings.checkpoint or settings.cluster) and not question.listing:
         # A search function is one part, unless its file splits it. A model always splits.

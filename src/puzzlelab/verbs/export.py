@@ -180,7 +180,7 @@ def _dimacs(method: "Sat", best: int | None, comments: list[str]) -> str:
 def _opb(method: "Sat", best: int | None, comments: list[str]) -> str:
     from puzzlelab.engines.exports import opb
 
-    lowered, decisions = method.lower(best, method.stage)
+    lowered, decisions = method.lower_whole(best)
     text, constraints = opb(lowered, decisions, comments)
     method.monitor.stats |= {"variables": lowered.variables, "constraints": constraints}
     return text

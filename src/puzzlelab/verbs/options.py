@@ -36,6 +36,7 @@ STRATEGY = Option("One of the family's searches, or your own.", "NAME|FILE.py")
 AMO = Option("The at-most-one encoding of a CNF model.", "NAME")
 CARDINALITY = Option("The cardinality encoding of a CNF model.", "NAME")
 INTEGERS = Option("A CP-SAT model's integers as Booleans: direct, order or binary.", "NAME")
+GRAPHS = Option("The encoding of loops and connectivity: cuts, circuit, ranks or layers.", "NAME")
 SOLVER = Option("Your program, run with no shell. It may hold {file}, {puzzle} or {KEY}.", "CMD")
 
 PuzzleArgument = Annotated[Described, PUZZLE]
@@ -91,6 +92,7 @@ class EncodingOptions(TypedDict, total=False):
     amo: Annotated[str | None, AMO]
     cardinality: Annotated[str | None, CARDINALITY]
     integers: Annotated[str | None, INTEGERS]
+    graphs: Annotated[str | None, GRAPHS]
 
 
 class RunOptions(PuzzleOptions, MethodOptions, EncodingOptions, total=False):

@@ -14,11 +14,13 @@ from typing import Any
 
 from ortools.sat.python import cp_model
 
+from puzzlelab.core.graphs import Graph, recorded_graphs
 from puzzlelab.core.model import Decisions, Model, SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.engines.cpsat.faults import forbid, mended, spell_out_automata
 from puzzlelab.engines.cpsat.parameters import steer
+from puzzlelab.engines.graphs import encode
 from puzzlelab.engines.modelled import PARTS_WANTED, Cube, ModelMethod, StagesEnded
 from puzzlelab.errors import PuzzleError
 
@@ -56,6 +58,9 @@ class CpSat(ModelMethod):
                 "constraints": len(model.proto.constraints),
             }
         return self._built[key]
+
+    def takes_graph(self, graph: Graph) -> bool:
+        return True
 
     def decisions(self, best: int | None) -> Decisions[Any]:
         return self.built(best)[1]
@@ -149,6 +154,8 @@ class CpSat(ModelMethod):
 
     def _native(self, best: int | None) -> tuple[cp_model.CpModel, Decisions[Any]]:
         model, decisions = self.build_cpsat(self._stage)
+        for graph in recorded_graphs(model) or ():
+            encode(model, graph, self.solver_options.graphs or "circuit")
         if best is not None:
             objective = model.proto.objective
             terms = [model.get_int_var_from_proto_index(index) for index in objective.vars]
@@ -164,6 +171,9 @@ class CpSat(ModelMethod):
         booleans = [model.new_int_var(0, 0, ""), *(model.new_bool_var("") for _ in range(formula.pool.top))]
         for clause in formula.clauses:
             model.proto.constraints.add().bool_or.literals.extend([v if v > 0 else v - 1 for v in clause])
+        for graph in recorded_graphs(formula) or ():
+            shifted = graph.renumbered(lambda v: v + 1 if v > 0 else v - 1)
+            encode(model, shifted, self.solver_options.graphs or "circuit")
         variables = [booleans[number] for number in decisions.variables]
         return model, Decisions(variables, decisions.decode, cases=decisions.cases, hunch=decisions.hunch)
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
+from puzzlelab.core.graphs import Graph
 from puzzlelab.core.model import Case, Decisions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowering import constraints as arithmetic
@@ -30,7 +31,13 @@ _KINDS = (
 
 
 def lower_cpsat(
-    proto: Any, decisions: Decisions[Any], encoding: str | None, monitor: Monitor, *, inline_counts: bool
+    proto: Any,
+    decisions: Decisions[Any],
+    encoding: str | None,
+    monitor: Monitor,
+    *,
+    inline_counts: bool,
+    graphs: Sequence[Graph] = (),
 ) -> tuple[Lowered, Decisions[Any]]:
     """The model without its objective, and its decisions as Booleans.
 
@@ -49,6 +56,8 @@ def lower_cpsat(
             reader.read(kind, getattr(constraint, kind), reader.literals(constraint.enforcement_literal))
     for literal in reader.literals(proto.assumptions):
         reader.builder.clause([literal])
+    for graph in graphs:
+        reader.builder.lowered.graphs.append(graph.renumbered(lambda v: reader.literals([v - (v > 0)])[0]))
     return reader.builder.lowered, _in_booleans(decisions, reader.integer)
 
 

@@ -7,6 +7,7 @@ from operator import index
 from typing import NamedTuple
 
 from puzzlelab.core.formula import Formula
+from puzzlelab.core.graphs import Graph, recorded_graphs
 
 Term = tuple[int, int]
 """A literal and its weight."""
@@ -123,6 +124,8 @@ class Lowered:
     """The variables of each integer that has one for each value. `sums` says that exactly one is true."""
     ladders: list[Sequence[int]] = field(default_factory=list)
     """The variables of each integer in the order encoding. `sums` says that each implies the one before."""
+    graphs: list[Graph] = field(default_factory=list)
+    """What must hold beside `sums`. There are none unless the engine's `takes_graph` asks for them."""
 
 
 class UnencodedFormula(Formula):
@@ -148,6 +151,5 @@ class UnencodedFormula(Formula):
             sums.append(sum_of(((literal, 1) for literal in literals), None, bound))
             done = place
         sums += map(clause_of, self.clauses[done:])
-        return Lowered(
-            self.pool.top, [each for each in sums if not each.always_holds], dict(self.pool.id2obj)
-        )
+        sums = [each for each in sums if not each.always_holds]
+        return Lowered(self.pool.top, sums, dict(self.pool.id2obj), graphs=recorded_graphs(self) or [])

@@ -7,13 +7,21 @@ from typing import Any
 from pysat.solvers import Solver
 
 from puzzlelab.core.formula import Formula
+from puzzlelab.core.graphs import Graph, recorded_graphs
 from puzzlelab.core.model import Decisions, Model, SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.engines.graphs import encode
 from puzzlelab.engines.lowered import LoweredMethod, literals_of
+from puzzlelab.engines.lowering.sums import Lowered, UnencodedFormula
 from puzzlelab.engines.lowering.to_cnf import to_cnf
 from puzzlelab.engines.modelled import PARTS_WANTED, Cube, require_own_variables
 from puzzlelab.engines.sat.backends import BACKENDS, backend_name
+from puzzlelab.engines.sat.cuts import Cuts
+from puzzlelab.errors import Unsupported
+
+_Built = tuple[Formula, Decisions[Any], list[Graph]]
+"""The last are the graph constraints that the clauses do not state yet."""
 
 
 class Sat(LoweredMethod):
@@ -22,28 +30,63 @@ class Sat(LoweredMethod):
     ) -> None:
         super().__init__(puzzle, monitor, model, solver_options, engine)
         self._backend = backend_name(engine)
-        self._built: dict[tuple[int, int | None], tuple[Formula, Decisions[Any]]] = {}
+        self._built: dict[tuple[int, int | None], _Built] = {}
+        # A solver that starts anew for each cut would learn nothing.
+        usual = "cuts" if BACKENDS[self._backend].is_incremental else None
+        self._uses_cuts = (solver_options.graphs or usual) == "cuts"
+
+    def takes_graph(self, graph: Graph) -> bool:
+        return True
 
     def built(self, score: int | None, stage: int | None = None) -> tuple[Formula, Decisions[Any]]:
+        """Clauses that state the whole model, as an export or a certificate needs."""
+        formula, decisions, graphs = self._without_graphs(score, stage)
+        if graphs:
+            self._encode(formula, graphs)
+        return formula, decisions
+
+    def lower_whole(self, score: int | None) -> tuple[Lowered, Decisions[Any]]:
+        """Sums that state the whole model."""
+        lowered, decisions = self.lower(score, self.stage)
+        formula = UnencodedFormula()
+        formula.pool.top = lowered.variables
+        self._encode(formula, lowered.graphs)
+        lowered.sums += formula.lowered().sums
+        lowered.variables = formula.pool.top
+        return lowered, decisions
+
+    def _encode(self, formula: Formula, graphs: list[Graph]) -> None:
+        if graphs and self.solver_options.graphs == "cuts":
+            raise Unsupported("cuts come on demand, and this needs a full encoding: --graphs ranks or layers")
+        with self.building():
+            while graphs:
+                self.monitor.check()
+                encode(formula, graphs[0], self.solver_options.graphs)
+                del graphs[0]
+        self.monitor.stats |= {"variables": formula.pool.top, "constraints": len(formula.clauses)}
+
+    def _without_graphs(self, score: int | None, stage: int | None = None) -> _Built:
         key = (self.stage_for(score) if stage is None else stage, score)
         if key not in self._built:
             with self.building():
-                formula, _ = built = self.build_cnf(score) if self.model.is_cnf else self._encoded(*key)
-            self._built = {key: built}
+                if self.model.is_cnf:
+                    formula, decisions = self.build_cnf(score)
+                    graphs = recorded_graphs(formula) or []
+                else:
+                    lowered, decisions = self.lower(score, key[0])
+                    options, graphs = self.solver_options, lowered.graphs
+                    formula = to_cnf(lowered, self.monitor, options.amo, options.cardinality)
+            self._built = {key: (formula, decisions, graphs)}
             self.monitor.stats |= {"variables": formula.pool.top, "constraints": len(formula.clauses)}
         return self._built[key]
 
-    def _encoded(self, stage: int, score: int | None) -> tuple[Formula, Decisions[Any]]:
-        lowered, decisions = self.lower(score, stage)
-        return to_cnf(
-            lowered, self.monitor, self.solver_options.amo, self.solver_options.cardinality
-        ), decisions
-
     def decisions(self, best: int | None) -> Decisions[Any]:
-        return self.built(best)[1]
+        return self._without_graphs(best)[1]
 
     def assignments(self, best: int | None, cube: Cube) -> Iterator[Sequence[int]]:
-        formula, decisions = self.built(best)
+        formula, decisions, graphs = self._without_graphs(best)
+        if graphs and not self._uses_cuts:
+            self._encode(formula, graphs)
         # A new solver for each cube: blocking clauses left from one would empty a cube that runs twice.
         backend = BACKENDS[self._backend](self._backend, self.monitor)
         try:
@@ -58,7 +101,13 @@ class Sat(LoweredMethod):
                     require_own_variables(implied, formula)
                 backend.add(implied)
             backend.add(formula.clauses)
+            cuts = Cuts(formula, graphs)
+            backend.add(cuts.take())
             while (model := backend.solve()) is not None:
+                if broken := cuts.against(model):
+                    self.note("cut_rounds", 1)
+                    backend.add(broken)
+                    continue
                 # A variable that is in no clause yet is missing from the model.
                 values = [int(v <= len(model) and model[v - 1] > 0) for v in decisions.variables]
                 yield values
@@ -71,7 +120,7 @@ class Sat(LoweredMethod):
 
     def cubes(self, best: int | None) -> list[Cube]:
         """Keep splitting the cube in which unit propagation leaves the most decisions open."""
-        formula, decisions = self.built(best)
+        formula, decisions, _ = self._without_graphs(best)
         with Solver(name="minisat22") as solver:
             # Guarded by an assumption, unit clauses show up among the propagated literals.
             guard = formula.pool.top + 1

@@ -98,6 +98,8 @@ DEFAULT_BACKEND = "cadical195"
 class Backend(ABC):
     """An incremental solver. `solve` raises `Stopped` soon after the monitor stops."""
 
+    is_incremental = True
+
     def __init__(self, name: str, monitor: Monitor) -> None:
         self.name = name
         self.monitor = monitor
@@ -177,6 +179,8 @@ class _Interruptible(_InProcess):
 
 class _OneShot(Backend):
     """Kissat aborts when reused, so each solve starts anew. Only killing the worker stops these."""
+
+    is_incremental = False
 
     def __init__(self, name: str, monitor: Monitor) -> None:
         super().__init__(name, monitor)

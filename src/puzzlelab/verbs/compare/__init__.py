@@ -44,6 +44,7 @@ class CompareOptions(shared.PuzzleOptions, shared.ProgramOptions, total=False):
     amo: Annotated[Several, shared.AMO]
     cardinality: Annotated[Several, shared.CARDINALITY]
     integers: Annotated[Several, shared.INTEGERS]
+    graphs: Annotated[Several, shared.GRAPHS]
     params: shared.Params
     solver: Annotated[Several, shared.SOLVER]
     prints: shared.Prints
@@ -76,6 +77,7 @@ def compare(
         amos=_names(options.get("amo")),
         cardinalities=_names(options.get("cardinality")),
         integers=_names(options.get("integers")),
+        graphs=_names(options.get("graphs")),
         params=param_pairs(options.get("params")),
     )
     commands = [solver] if isinstance(solver := options.get("solver"), str | Path) else solver or []

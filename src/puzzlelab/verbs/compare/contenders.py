@@ -9,6 +9,7 @@ from puzzlelab.core.code import is_python_file
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.formula import AT_MOST_ONE_ENCODINGS, CARDINALITY_ENCODINGS, Formula
+from puzzlelab.core.graphs import GRAPH_ENCODINGS
 from puzzlelab.core.model import INTEGER_ENCODINGS, Model, SolverOptions
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question
@@ -47,7 +48,8 @@ class Contender:
     @property
     def label(self) -> str:
         encodings = [
-            (name, getattr(self.solver_options, name)) for name in ("integers", "amo", "cardinality")
+            (name, getattr(self.solver_options, name))
+            for name in ("integers", "amo", "cardinality", "graphs")
         ]
         options = [f"{name}={value}" for name, value in [*encodings, *self.solver_options.params] if value]
         words = [self.engine, self.model, self.strategy, self.solver, *options]
@@ -65,6 +67,7 @@ class Selection:
     amos: Sequence[str] = ()
     cardinalities: Sequence[str] = ()
     integers: Sequence[str] = ()
+    graphs: Sequence[str] = ()
     params: Sequence[tuple[str, str]] = ()
 
     @property
@@ -78,7 +81,7 @@ def contenders(puzzle: Puzzle[Any], question: Question, selection: Selection) ->
     engines = _expand(selection.engines, (name for name in ENGINES if name != "auto"))
     engines = [valid_engine(name) for name in _expand(engines, (f"sat:{n}" for n in BACKENDS), "sat:all")]
     solvers = [name for name in engines if name not in ("auto", "backtrack")]
-    tuned = selection.encodes or bool(selection.params or selection.integers)
+    tuned = selection.encodes or bool(selection.params or selection.integers or selection.graphs)
     everything = not (engines or selection.models or selection.strategies or tuned)
 
     strategies = selection.strategies or ([ALL] if everything or "backtrack" in engines else [])
@@ -151,7 +154,8 @@ def _model_contenders(
         yield Contender(solvers[0] if solvers else "auto", name, named=True)  # its run reports the failure
         return
     finds_one = not (model.finds_all or question.wants_one)
-    for engine in solvers or ["sat" if model.is_cnf or selection.integers else "cpsat"]:
+    usual = "sat" if model.is_cnf or selection.integers else "cpsat"
+    for engine in solvers or (["sat", "cpsat"] if selection.graphs else [usual]):
         if named or (solvers and ALL in selection.models) or _goes_unnamed(model, engine, selection):
             for solver_options in _solver_options(selection, model, engine):
                 yield Contender(engine, name, None, solver_options, finds_one, named)
@@ -161,7 +165,7 @@ def _goes_unnamed(model: Model, engine: str, selection: Selection) -> bool:
     """Any model runs on any engine. Unless it is named, it runs only where the options speak of its kind."""
     if selection.integers:
         return not model.is_cnf
-    return model.is_cnf or not (selection.encodes or engine.startswith("sat"))
+    return model.is_cnf or bool(selection.graphs) or not (selection.encodes or engine.startswith("sat"))
 
 
 def _solver_options(selection: Selection, model: Model, engine: str) -> Iterator[SolverOptions]:
@@ -176,7 +180,9 @@ def _solver_options(selection: Selection, model: Model, engine: str) -> Iterator
     for amo, cardinality in product(amos or _MODELS_OWN, cardinalities or _MODELS_OWN):
         Formula(amo, cardinality)  # a mistyped name ends the command before any run
         for encoding, params in product(integers or _MODELS_OWN, product(*values.values())):
-            yield SolverOptions(amo, cardinality, params, encoding)
+            for graphs in _expand(selection.graphs, GRAPH_ENCODINGS) or _MODELS_OWN:
+                if (options := SolverOptions(amo, cardinality, params, encoding, graphs)).suits(engine):
+                    yield options
 
 
 def _require_a_use(selection: Selection, chosen: Sequence[Contender]) -> None:

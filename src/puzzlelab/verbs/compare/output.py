@@ -33,7 +33,9 @@ def _csv(report: Report) -> str:
             row[column] = " ".join(f"{name}={value}" for name, value in plain.items())
         del row["solutions"]
     # The later columns come last, for those who read the others by position.
-    columns = sorted(rows[0] if rows else (), key=lambda column: column in ("keys", "solver", "integers"))
+    columns = sorted(
+        rows[0] if rows else (), key=lambda column: column in ("keys", "solver", "integers", "graphs")
+    )
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerows([columns, *([spreadsheet_text(row.get(column)) for column in columns] for row in rows)])

@@ -103,6 +103,7 @@ class Run:
             "amo": who.solver_options.amo,
             "cardinality": who.solver_options.cardinality,
             "integers": who.solver_options.integers,
+            "graphs": who.solver_options.graphs,
             "params": dict(who.solver_options.params),
             "finds_one": self.finds_one,
             "solver": who.solver,
