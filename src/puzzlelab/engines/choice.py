@@ -62,7 +62,7 @@ class SearchChoice:
 @dataclass(frozen=True)
 class ModelChoice:
     engine: str
-    """`cpsat`, `sweep`, `cover`, `sat` or `sat:NAME`."""
+    """`cpsat`, `sweep`, `cover`, `propagate`, `sat` or `sat:NAME`."""
     model: Model
     solver_options: SolverOptions = field(default_factory=SolverOptions)
     compiled = False
@@ -79,7 +79,7 @@ class ModelChoice:
 
     @property
     def counts_nodes(self) -> bool:
-        return self.engine in ("sweep", "cover")
+        return self.engine in ("sweep", "cover", "propagate")
 
     @property
     def identity(self) -> dict[str, str]:
@@ -103,6 +103,10 @@ class ModelChoice:
             from puzzlelab.engines.cover import CoverEngine
 
             return partial(CoverEngine, puzzle, **setting)
+        if self.engine == "propagate":
+            from puzzlelab.engines.propagate import Propagate
+
+            return partial(Propagate, puzzle, **setting)
         from puzzlelab.engines.sat import Sat
 
         return partial(Sat, puzzle, **setting)

@@ -33,6 +33,38 @@ def lowest_bit(_: Any, word: Any) -> Any:
 
 
 @instruction
+def highest_bit(_: Any, word: Any) -> Any:
+    """The index of the highest bit set in an int64; -1 if there is none."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.sub(arguments[0].type(63), builder.ctlz(arguments[0], ir.IntType(1)(0)))
+
+    return types.int64(types.int64), emit
+
+
+@instruction
+def reversed_bits(_: Any, word: Any) -> Any:
+    """An int64 with bit 0 and bit 63 exchanged, and so on."""
+    return types.int64(types.int64), lambda _, builder, __, arguments: builder.bitreverse(arguments[0])
+
+
+@instruction
+def shifted_down(_: Any, word: Any, places: Any) -> Any:
+    """`>>` by 0 to 63 places, for an int64 whose top bit is no sign."""
+    return types.int64(types.int64, types.int64), lambda _, builder, __, arguments: builder.lshr(*arguments)
+
+
+@instruction
+def pointer_to(_: Any, array: Any) -> Any:
+    """A contiguous array's data. It is quicker to pass, index and compile, and has no negative indices."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return context.make_array(array)(context, builder, arguments[0]).data
+
+    return types.CPointer(array.dtype)(array), emit
+
+
+@instruction
 def stop_requested(_: Any, flag: Any) -> Any:
     """Read `Monitor.flag` atomically: the compiler would move a plain read out of the loop."""
 

@@ -140,6 +140,11 @@ def helper(function: F) -> F:
     return cast(F, Deferred(function, _inlined))
 
 
+def subroutine(function: F) -> F:
+    """A `helper` that is not forced inline: a long one with many callers would be slow to compile."""
+    return cast(F, Deferred(function, partial(_inlined, always=False)))
+
+
 def instruction(define: Callable[..., Any]) -> Callable[..., Any]:
     """Numba's `intrinsic`."""
     return Deferred(define, lambda function: _numba().extending.intrinsic(function))
@@ -227,10 +232,10 @@ def _dispatched(folder: Path | None, function: Any) -> Any:
     return dispatcher
 
 
-def _inlined(function: Any) -> Any:
+def _inlined(function: Any, always: bool = True) -> Any:
     # The wrappers would be a third of the compile time.
     no_wrappers = {"no_cfunc_wrapper": True, "no_cpython_wrapper": True}
-    return _numba().njit(function, forceinline=True, _nrt=False, error_model="numpy", **no_wrappers)
+    return _numba().njit(function, forceinline=always, _nrt=False, error_model="numpy", **no_wrappers)
 
 
 @cache

@@ -15,7 +15,7 @@ from puzzlelab.errors import PuzzleError, Unsupported, unknown
 from puzzlelab.runtime.jobs import within
 from puzzlelab.runtime.settings import Limits, Settings
 
-ENGINES = ("auto", "backtrack", "cpsat", "sat", "sweep", "cover")
+ENGINES = ("auto", "backtrack", "cpsat", "sat", "sweep", "cover", "propagate")
 
 
 def choose(puzzle: Puzzle[Any], question: Question, settings: Settings) -> Choice:
@@ -56,7 +56,7 @@ def default_model(
 ) -> str | None:
     """A family names one for `cpsat`, and perhaps one for `sat`. The other engines take the former."""
     family, engine = family_of(puzzle), engine.partition(":")[0]
-    if engine in ("sweep", "cover") or (solver_options and solver_options.integers):
+    if engine in ("sweep", "cover", "propagate") or (solver_options and solver_options.integers):
         return family.default_model(puzzle, Question(), "cpsat")
     return family.default_model(puzzle, question, engine) or family.default_model(puzzle, question, "cpsat")
 
@@ -65,8 +65,10 @@ def _require_a_use(solver_options: SolverOptions, model: Model, engine: str) -> 
     makes_clauses = engine.startswith("sat") or (engine == "cpsat" and model.is_cnf)
     if (solver_options.amo or solver_options.cardinality) and not makes_clauses:
         raise Unsupported(f"--amo and --cardinality are for CNF, and {model.name} on {engine} makes none")
-    if solver_options.integers and (model.is_cnf or engine == "cpsat"):
-        cause = f"{model.name} is CNF already" if model.is_cnf else "the cpsat engine keeps them as they are"
+    if solver_options.integers and (model.is_cnf or engine in ("cpsat", "propagate")):
+        cause = (
+            f"{model.name} is CNF already" if model.is_cnf else f"the {engine} engine keeps them as they are"
+        )
         raise Unsupported(f"--integers turns the integers of a CP-SAT model into Booleans, and {cause}")
     if not solver_options.suits(engine):
         raise Unsupported(f"--graphs {solver_options.graphs} is not for {engine}; try ranks or layers")

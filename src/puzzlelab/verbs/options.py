@@ -30,7 +30,7 @@ PUZZLE = Option(
     "A catalogue name, a family or its FILE.py, a file, - for standard input, or a link.", "PUZZLE"
 )
 FAMILY = Option("A family's name, or its FILE.py.", "FAMILY")
-ENGINE = Option("auto, backtrack, cpsat, sat, sat:NAME, sweep or cover.", "NAME", default="auto")
+ENGINE = Option("auto, backtrack, cpsat, sat, sat:NAME, sweep, cover or propagate.", "NAME", default="auto")
 MODEL = Option("One of the family's models, or your own.", "NAME|FILE.py")
 STRATEGY = Option("One of the family's searches, or your own.", "NAME|FILE.py")
 AMO = Option("The at-most-one encoding of a CNF model.", "NAME")

@@ -173,7 +173,9 @@ def _solver_options(selection: Selection, model: Model, engine: str) -> Iterator
     makes_clauses = engine.startswith("sat") or (engine == "cpsat" and model.is_cnf)
     amos = _expand(selection.amos if makes_clauses else (), AT_MOST_ONE_ENCODINGS)
     cardinalities = _expand(selection.cardinalities if makes_clauses else (), CARDINALITY_ENCODINGS)
-    integers = _expand(() if model.is_cnf or engine == "cpsat" else selection.integers, INTEGER_ENCODINGS)
+    integers = _expand(
+        () if model.is_cnf or engine in ("cpsat", "propagate") else selection.integers, INTEGER_ENCODINGS
+    )
     values: dict[str, list[tuple[str, str]]] = {}
     for pair in selection.params:
         values.setdefault(pair[0], []).append(pair)

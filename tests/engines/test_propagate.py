@@ -1,0 +1,158 @@
+"""The propagate engine against brute force, CP-SAT and published counts."""
+
+from itertools import product
+from random import Random
+
+import pytest
+from cpsat_models import KINDS, MODELS, RandomModel
+from ortools.sat.python import cp_model
+
+import puzzlelab
+from puzzlelab import PuzzleError
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.engines.propagate import arithmetic, constraints, network
+from puzzlelab.engines.propagate.reading import read_cpsat
+from puzzlelab.engines.propagate.walk import ORDERS, Order, Root, Search
+
+FAMILY = """
+from puzzlelab import BrokenRule, Goal, Puzzle
+from puzzlelab.modelling import Decisions
+
+class Numbers(Puzzle):
+    n: int = 0
+    {extra}
+
+    def check(self, x):
+        if not ({rule}):
+            raise BrokenRule("against the rule")
+
+    def score(self, x):
+        return sum(x)
+
+def cpsat(puzzle, model):
+    n = puzzle.n
+    x = [model.new_int_var(0, {top}, "") for _ in range({size})]
+    {stated}
+    return Decisions(x, tuple)
+"""
+QUEENS = {
+    "top": "n - 1",
+    "size": "n",
+    "stated": "for s in -1, 0, 1: model.add_all_different(v + s * i for i, v in enumerate(x))",
+    "rule": "all(len({v + s * i for i, v in enumerate(x)}) == self.n for s in (-1, 0, 1))",
+}
+
+
+@pytest.fixture
+def family(tmp_path):
+    def written(top, size, stated="pass", rule="True", extra=""):
+        path = tmp_path / "numbers_family.py"
+        path.write_text(FAMILY.format(top=top, size=size, stated=stated, rule=rule, extra=extra))
+        return path
+
+    return written
+
+
+def listed_and_counted(model, decisions, order=None):
+    monitor = Monitor()
+    root = Root(
+        read_cpsat(model.proto, [x.index for x in decisions], None, monitor), order or Order(), monitor
+    )
+    Search(root, ()).count_into(monitor)
+    return sorted(map(tuple, Search(root, ()).listed(monitor))), monitor.found
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_random_models_have_the_solutions_of_brute_force(kind, monkeypatch):
+    """Lower thresholds send these tiny domains down the paths of wide ones."""
+    for seed in range(KINDS.index(kind), 400, len(KINDS)):
+        random, model = Random(seed), cp_model.CpModel()
+        stated = RandomModel(model, seed, [kind, *random.choices(KINDS, k=seed % 2)])
+        if model.validate():
+            continue
+        expected = sorted(stated.solutions())
+        order = Order(*map(random.choice, ORDERS.values()))
+        for small, bitset, tabulated in (64, 4096, 400), (64, 4096, 0), (2, 4096, 0), (2, 2, 0):
+            monkeypatch.setattr(network, "SMALL_SPAN", small)
+            monkeypatch.setattr(constraints, "SMALL_SPAN", small)
+            monkeypatch.setattr(network, "BITSET_SPAN", bitset)
+            monkeypatch.setattr(arithmetic, "_TABULATED_UP_TO", tabulated)
+            found = listed_and_counted(model, [each.stated for each in stated.decisions], order)
+            assert found == (expected, len(expected)), (seed, small, bitset, tabulated)
+
+
+@pytest.mark.parametrize("build", MODELS[:-2])
+def test_known_counts(build):
+    model = cp_model.CpModel()
+    decisions, count = build(model)
+    assert listed_and_counted(model, decisions)[1] == count
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_domains_at_the_edges_of_a_word_agree_with_cpsat(seed):
+    random, model = Random(seed), cp_model.CpModel()
+    starts = [random.randint(-40, 5) for _ in range(3)]
+    x, y, z = numbers = [
+        model.new_int_var(a, a + random.choice([31, 62, 63, 63, 64, 100]), "") for a in starts
+    ]
+    model.add(x + random.choice([y, -y, 2 * y]) + random.choice([z, -z]) == random.randint(-20, 60))
+    model.add_all_different(each + random.randint(-30, 30) for each in numbers)
+    model.add_modulo_equality(random.randrange(5), random.choice(numbers), 7)
+    solver, found = cp_model.CpSolver(), set()
+    solver.parameters.enumerate_all_solutions, solver.parameters.num_workers = True, 1
+
+    class Collector(cp_model.CpSolverSolutionCallback):
+        def on_solution_callback(self):
+            found.add(tuple(map(self.value, numbers)))
+
+    solver.solve(model, Collector())
+    assert listed_and_counted(model, numbers) == (sorted(found), len(found))
+
+
+@pytest.mark.parametrize(
+    ("name", "model", "count", "best"),
+    [
+        ("queens-10", None, 724, None),
+        ("sudoku-inkala", None, 1, None),
+        ("send-more-money", None, 1, None),
+        ("lights-out-5x5", None, 4, 15),
+        ("taxicab-2", None, 1, 1729),
+        ("pentominoes-3x20", None, 8, None),
+    ],
+)
+def test_published_answers(name, model, count, best):
+    result = puzzlelab.count(name, engine="propagate", model=model, jobs=1)
+    assert (result.count, result.best) == (count, best)
+
+
+def test_every_order_and_every_split_gives_the_same_count(family, tmp_path):
+    options = {"keys": {"n": 8}, "engine": "propagate"}
+    nodes = set()
+    for values in product(*ORDERS.values()):
+        params = dict(zip(ORDERS, values, strict=True))
+        result = puzzlelab.count(family(**QUEENS), params=params, limit=1000, **options)
+        assert (result.count, result.checked) == (92, None)
+        nodes.add(result.nodes)
+    assert len(nodes) > 1
+    assert puzzlelab.count(family(**QUEENS), jobs=2, checkpoint=tmp_path / "c", **options).count == 92
+    with pytest.raises(PuzzleError, match="smallest"):
+        puzzlelab.count(family(**QUEENS), params={"variable_order": "smalest"}, **options)
+
+
+def test_a_wide_optimum_is_reached_in_few_steps(family):
+    stated = "model.add(3 * x[0] + 5 * x[1] <= 10**12); model.add(x[1] <= 1); model.maximize(sum(x))"
+    path = family(10**12, 2, stated, extra='goal = Goal("points", maximise=True)')
+    result = puzzlelab.count(path, engine="propagate")
+    assert (result.best, result.count) == (10**12 // 3, 1)
+
+
+def test_bounds_that_creep_do_not_outlast_the_time_limit(family):
+    path = family(10**15, 2, "model.add(x[0] < x[1]); model.add(x[1] < x[0])")
+    assert puzzlelab.count(path, engine="propagate", time_limit=0.5).status == "timeout"
+
+
+def test_an_untrusted_model_has_each_solution_checked_or_says_that_it_has_not(family):
+    with pytest.raises(PuzzleError, match="against the rule"):
+        puzzlelab.count(family(9, 4, rule="x != (9, 8, 9, 9)"), engine="propagate", jobs=1)
+    result = puzzlelab.count(family(9999, 2), engine="propagate", jobs=1)
+    assert (result.count, result.checked) == (10**8, "sample")
