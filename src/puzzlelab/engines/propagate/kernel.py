@@ -41,12 +41,13 @@ from puzzlelab.engines.propagate.store import (
     VARIABLES_END,
     WATCHERS,
     WEIGHT,
+    Memory,
     high,
     keep,
     low,
     narrow,
     wake,
-    wide_size, Memory,
+    wide_size,
 )  # fmt: skip
 from puzzlelab.kernels.bits import highest_bit, lowest_bit, pointer_to, popcount, shifted_down
 from puzzlelab.kernels.kernel import Array, helper, kernel

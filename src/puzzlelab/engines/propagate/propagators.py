@@ -12,6 +12,7 @@ from puzzlelab.engines.propagate.store import (
     GUARD_MASK,
     HUGE,
     KIND,
+    Memory,
     contains,
     high,
     keep,
@@ -19,7 +20,7 @@ from puzzlelab.engines.propagate.store import (
     narrow,
     remove,
     save,
-    shifted, Memory,
+    shifted,
 )  # fmt: skip
 from puzzlelab.kernels.bits import lowest_bit, popcount, reversed_bits
 from puzzlelab.kernels.kernel import helper, subroutine
@@ -93,7 +94,7 @@ def permutation(m: Memory, start: int, end: int) -> bool:
     spare = popcount(once) - ((end - start) >> 1)
     lone = once & ~twice & ~fixed
     if spare or not lone:
-        return spare >= 0
+        return bool(spare >= 0)
     at = start
     while at < end:
         bits = shifted(lone, -m[at + 1]) & m[m[at]]

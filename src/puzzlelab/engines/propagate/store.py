@@ -98,7 +98,7 @@ def wide_size(m: Memory, x: int) -> int:
     while word <= end:
         size += popcount(m[word])
         word += 1
-    return size
+    return int(size)
 
 
 @helper
