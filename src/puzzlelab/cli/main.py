@@ -177,7 +177,10 @@ def _parameter(parameter: inspect.Parameter, option: Option, *, is_argument: boo
 def _arguments(given: dict[str, Any], signature: inspect.Signature) -> dict[str, Any]:
     """Words such as KEY=VALUE become the dictionaries that the verb takes."""
     if "keys" in given:
-        given["keys"], file = split_words(given["keys"] or [])
+        words = given["keys"] or []
+        if "data" in signature.parameters:
+            given["data"] = [word for word in words if word.lower().endswith(".dzn")]
+        given["keys"], file = split_words([word for word in words if word not in given.get("data", ())])
         if file is not None and "file" not in signature.parameters:
             raise PuzzleError(f"{excerpt(file)} is not KEY=VALUE")
         given |= {"file": file} if file is not None else {}

@@ -142,6 +142,31 @@ def is_python_file(name: object) -> bool:
     return str(name).lower().endswith(".py")
 
 
+def is_script(name: object) -> bool:
+    """Whether it is a Python file that was written for another tool. That is told without running it."""
+    if not is_python_file(name):
+        return False
+    import ast
+
+    try:
+        nodes = list(ast.walk(tree := ast.parse(Path(str(name)).read_bytes())))
+    except (OSError, SyntaxError, ValueError, RecursionError):
+        return False  # opening it as a family says what is wrong
+    imported = {each.name for node in nodes if isinstance(node, ast.Import) for each in node.names}
+    imported |= {node.module or "" for node in nodes if isinstance(node, ast.ImportFrom)}
+    packages = {each.partition(".")[0] for each in imported}
+    bases = [ast.unparse(base) for node in nodes if isinstance(node, ast.ClassDef) for base in node.bases]
+    has_class = any(
+        not base.endswith(("Callback", "Printer", "Enum", "NamedTuple", "object")) for base in bases
+    )
+    functions = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
+    if not packages.isdisjoint(("ortools", "cpmpy")) and "puzzlelab" not in packages:
+        return not has_class or functions.isdisjoint(("cpsat", "cnf"))
+    if "puzzlelab" in packages and packages.isdisjoint(("ortools", "cpmpy")):
+        return False
+    return not has_class and functions.isdisjoint(("search", "cpsat", "cnf"))
+
+
 class LocatedError(PuzzleError):
     """A failure whose message already begins with the file and the line."""
 

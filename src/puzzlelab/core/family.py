@@ -166,6 +166,10 @@ class Family(Generic[P, S]):
         """A plain-Python strategy and a budget of nodes: worth a try before a command loads a kernel."""
         return None
 
+    def note(self, puzzle: P) -> str | None:
+        """What every answer to the puzzle should say too, such as what was counted."""
+        return None
+
     # Generated puzzles, for `verify` and `check`
 
     hard_count_engine: str = "auto"

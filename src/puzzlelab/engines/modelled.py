@@ -14,6 +14,7 @@ from puzzlelab.core.model import Case, Decisions, Model, SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.solutions import standard_form
+from puzzlelab.engines.empty_ranges import keep_empty_ranges
 from puzzlelab.engines.graphs import encode
 from puzzlelab.errors import PuzzleError, Unsupported, WrongSolution, excerpt
 
@@ -120,6 +121,7 @@ class ModelMethod(Method[Puzzle[Any], Any]):
     def build_cpsat(self, stage: int) -> tuple["CpModel", Decisions[Any]]:
         from ortools.sat.python import cp_model
 
+        keep_empty_ranges()
         model = cp_model.CpModel()
         decisions = self.call_model(model, **({"stage": stage} if self.model.is_staged else {}))
         for variable in decisions.variables:

@@ -4,7 +4,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from puzzlelab.core.code import is_python_file
+from puzzlelab.core.code import is_python_file, is_script
 from puzzlelab.core.discovery import family_of, puzzle_classes
 from puzzlelab.core.family import Family
 from puzzlelab.errors import unknown
@@ -21,7 +21,9 @@ SUFFIXES = {".non": "nonogram"}
 
 def names_a_family(name: object) -> bool:
     """Whether it is a family's name or file. Ask it of what a user types, never of a file's content."""
-    return isinstance(name, str | Path) and (name in FAMILY_NAMES or is_python_file(name))
+    return isinstance(name, str | Path) and (
+        name in FAMILY_NAMES or (is_python_file(name) and not is_script(name))
+    )
 
 
 def family_named(name: str) -> Family[Any, Any]:

@@ -20,7 +20,8 @@ from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.runtime.guard import guarded
 from puzzlelab.runtime.jobs import raise_if_stopped
 from puzzlelab.runtime.settings import Settings
-from puzzlelab.verbs.loading import Input, open_input, read_as
+from puzzlelab.verbs.importing import puzzle_from
+from puzzlelab.verbs.loading import Input, open_input, read_as, with_decisions
 from puzzlelab.verbs.options import Described, Option, limits_of
 
 A = ParamSpec("A")
@@ -87,7 +88,8 @@ def open_puzzles(puzzle: Described, options: Mapping[str, Any]) -> Input:
             return open_input(puzzle, keys, str(file), limits_of(options), read_as(options))
         puzzle, keys = puzzle(**keys), {}
     if isinstance(puzzle, Puzzle):
-        return Input.of(Entry(puzzle.family, puzzle.with_keys(**keys) if keys else puzzle))
+        puzzle = with_decisions(puzzle.with_keys(**keys) if keys else puzzle, options.get("decisions"))
+        return Input.of(Entry(puzzle.family, puzzle))
     if not isinstance(puzzle, str | Path):
         raise PuzzleError(f"a puzzle is a Puzzle, a name or a file, not this {type(puzzle).__name__}")
     return open_input(str(puzzle), keys, file and str(file), limits_of(options), read_as(options))
@@ -95,7 +97,10 @@ def open_puzzles(puzzle: Described, options: Mapping[str, Any]) -> Input:
 
 def files_read(puzzle: Described, puzzles: Input | None, options: Mapping[str, Any]) -> list[Any]:
     """What an output must not overwrite."""
-    given = [puzzle, *(options.get(name) for name in ("file", "model", "strategy", "checkpoint", "answers"))]
+    given = [
+        puzzle,
+        *(options.get(name) for name in ("file", "data", "model", "strategy", "checkpoint", "answers")),
+    ]
     names = [each for value in given for each in (value if isinstance(value, list | tuple) else [value])]
     return [puzzles and puzzles.path, *(name for name in names if isinstance(name, str | Path))]
 
@@ -144,6 +149,7 @@ def _spelled_out(signature: inspect.Signature) -> inspect.Signature:
 def _checked(name: str, annotation: Any, value: Any) -> Any:
     """NumPy's numbers and any path-like object arrive as the plain `int`, `float`, `bool` or `Path`."""
     if name in ("puzzle", "family", "name"):  # pydantic would build a puzzle anew
+        value = puzzle_from(value) if name == "puzzle" else value
         if not isinstance(value, Puzzle | type | str | os.PathLike | None):
             raise PuzzleError(
                 f"{name} must be a Puzzle, its class, a name or a file, not this {type(value).__name__}"

@@ -12,8 +12,9 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from puzzlelab import imported
 from puzzlelab.catalogue import catalogue
-from puzzlelab.core.code import SourceFile, is_python_file
+from puzzlelab.core.code import SourceFile, is_python_file, is_script
 from puzzlelab.core.discovery import family_in, family_of
 from puzzlelab.core.entries import Block, Entry, one_by_one
 from puzzlelab.core.family import Family
@@ -26,6 +27,7 @@ from puzzlelab.io.source import Source
 from puzzlelab.runtime.answer import answer
 from puzzlelab.runtime.jobs import within
 from puzzlelab.runtime.settings import Limits, Settings
+from puzzlelab.verbs.importing import language_of, model_entry, script_entries
 from puzzlelab.verbs.puzzle_files import keyed_entries, toml_entry
 
 # Which format a file has, and so which family reads it.
@@ -126,6 +128,10 @@ class Reading:
     """Answer for the rules that were read, although the file names or draws others."""
     at: str | None = None
     """The cell where the grid starts, such as B2."""
+    decisions: str | None = None
+    """The names of the variables that make up a solution of another tool's model."""
+    data: tuple[str, ...] = ()
+    """The data files of a MiniZinc model."""
 
 
 @dataclass(frozen=True)
@@ -162,7 +168,16 @@ class Input:
 
 
 def read_as(options: Mapping[str, Any]) -> Reading:
-    return Reading(bool(options.get("ignore_unread")), options.get("at"))
+    data = tuple(map(str, options.get("data") or ()))
+    return Reading(bool(options.get("ignore_unread")), options.get("at"), options.get("decisions"), data)
+
+
+def with_decisions(puzzle: Puzzle[Any], decisions: str | None) -> Puzzle[Any]:
+    if decisions is None:
+        return puzzle
+    if puzzle.family != imported.FAMILY_NAME:
+        raise PuzzleError(f"--decisions is for another tool's model, and this is a {puzzle.family} puzzle")
+    return puzzle.with_keys(decisions=decisions)
 
 
 def open_family(name: object, limits: Limits | None = None) -> Family[Any, Any]:
@@ -175,6 +190,8 @@ def open_family(name: object, limits: Limits | None = None) -> Family[Any, Any]:
         return family_named(str(name))
     if not os.path.exists(name):  # noqa: PTH110 - unlike Path, it accepts a name that is too long
         raise PuzzleError(f"{str(name)[:200]}: no such file{_nearest_file(str(name))}")
+    if is_script(name):
+        raise PuzzleError(f"{name}: a family's file has one subclass of puzzlelab.Puzzle, and this has none")
     file = SourceFile.read(name)
     return within(limits or Limits(), lambda: family_in(file), f"running {name}")
 
@@ -188,9 +205,14 @@ def open_input(
 ) -> Input:
     """`name` is a family, a catalogue name, a file, `-`, or a puzzle on one line, tried in that order."""
     limits, reading, start = limits or Limits(), reading or Reading(), time.monotonic()
+    if is_script(name):
+        parameters = [*keys, *filter(None, [file, reading.at]), *reading.data]
+        entries = script_entries(str(name), parameters, reading.decisions, limits)
+        single = entries[0] if len(entries) == 1 else None
+        return Input(iter(entries), single, Source.open(str(name)), time.monotonic() - start)
     family = open_family(name, limits) if isinstance(name, type) or names_a_family(name) else None
     name = name if isinstance(name, str) else name.family
-    read = partial(_read, name, keys, file, family, reading.at)
+    read = partial(_read, name, keys, file, family, reading, limits)
     description = "reading the keys" if family and file is None else f"reading {(file or name)[:200]}"
     if is_python_file(name):  # a user's code may wait as well as work
         opened = within(limits.less(time.monotonic() - start), read, description)
@@ -218,7 +240,35 @@ def _judged(opened: Input, limits: Limits) -> Input:
 
 
 def _read(
-    name: str, keys: Mapping[str, Any], file: str | None, family: Family[Any, Any] | None, at: str | None
+    name: str,
+    keys: Mapping[str, Any],
+    file: str | None,
+    family: Family[Any, Any] | None,
+    reading: Reading,
+    limits: Limits,
+) -> Input:
+    is_file = not family and name not in catalogue() and (name == "-" or os.path.exists(name))  # noqa: PTH110
+    source = Source.open(name) if is_file else None
+    if source and reading.at is None and language_of(source):
+        data = [*filter(None, [file]), *reading.data]
+        return Input.of(model_entry(source, keys, data, reading.decisions, limits), source)
+    opened = _read_puzzles(name, keys, file, family, source, reading.at) if not reading.data else None
+    if opened is None:
+        cause = "it is data for a .mzn model, which goes first" if is_file or family else "no such file"
+        raise PuzzleError(f"{reading.data[0] if is_file or family else name[:200]}: {cause}")
+    if reading.decisions is None:
+        return opened
+    entry = opened.only("--decisions")
+    return Input.of(Entry(entry.place, with_decisions(entry.puzzle, reading.decisions)), opened.source)
+
+
+def _read_puzzles(
+    name: str,
+    keys: Mapping[str, Any],
+    file: str | None,
+    family: Family[Any, Any] | None,
+    source: Source | None,
+    at: str | None,
 ) -> Input:
     if family:
         if file is not None:
@@ -228,8 +278,8 @@ def _read(
         raise PuzzleError(f"{excerpt(file)} is not KEY=VALUE")
     if path := catalogue().get(name):
         return Input.of(toml_entry(name, path.read_text(encoding="utf-8"), keys, None))
-    if name == "-" or os.path.exists(name):  # noqa: PTH110
-        return _from_file(Source.open(name), keys, None, at)
+    if source:
+        return _from_file(source, keys, None, at)
     if entry := typed_puzzle(name, keys):
         return Input.of(entry)
     if re.search(r"[./\\]", name):

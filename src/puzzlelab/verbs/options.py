@@ -1,6 +1,6 @@
 """The options that several verbs share. Each is defined here once, for Python and for the command line."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
@@ -27,7 +27,8 @@ Described = Puzzle[Any] | type[Puzzle[Any]] | str | Path
 File = str | Path
 
 PUZZLE = Option(
-    "A catalogue name, a family or its FILE.py, a file, - for standard input, or a link.", "PUZZLE"
+    "A catalogue name, a family or its FILE.py, a puzzle's or model's file, - for standard input, or a link.",
+    "PUZZLE",
 )
 FAMILY = Option("A family's name, or its FILE.py.", "FAMILY")
 ENGINE = Option("auto, backtrack, cpsat, sat, sat:NAME, sweep, cover or propagate.", "NAME", default="auto")
@@ -76,6 +77,11 @@ class PuzzleOptions(LimitOptions, total=False):
     keys: Keys
     file: File | None
     """For the family that `puzzle` names to read. On the command line it stands among the keys."""
+    data: Sequence[File] | None
+    """The data files of a MiniZinc model. On the command line they stand among the keys too."""
+    decisions: Annotated[
+        str | None, Option("Count over these variables of another tool's model, such as 'q*,slack'.", "NAMES")
+    ]
     at: Annotated[str | None, Option("The cell where the grid starts in a sheet, such as B2.", "CELL")]
     ignore_unread: Annotated[
         bool, Option("Answer for the rules that were read, though the file has others.", default=False)

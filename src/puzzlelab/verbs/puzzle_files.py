@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from puzzlelab import imported
+from puzzlelab.core.discovery import family_of
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.family import Family
 from puzzlelab.core.puzzle import Puzzle
@@ -69,6 +71,10 @@ def _stated_family(fields: dict[str, Any], expected: Family[Any, Any] | None) ->
         return expected
     if expected and (expected.name not in FAMILY_NAMES or name in FAMILY_NAMES):
         raise PuzzleError(f"its family is {name[:60]}, not {expected.name}")
+    if name == imported.FAMILY_NAME:
+        from puzzlelab.imported.rules import ImportedModel
+
+        return family_of(ImportedModel)
     try:
         return family_named(name)  # a file is data: it can name no code
     except PuzzleError as error:

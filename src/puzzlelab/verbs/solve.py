@@ -141,7 +141,7 @@ def _answer_many(
 ) -> None:
     from puzzlelab.runtime.batch import answer_batch
 
-    reading = {name: options[name] for name in ("at", "ignore_unread") if options.get(name)}
+    reading = {name: options[name] for name in ("at", "ignore_unread", "decisions") if options.get(name)}
     keys = {**(options.get("keys") or {}), **reading}
     with closing(answer_batch(puzzles.items, puzzles.path, ask, settings, keys)) as answers:
         for item in answers:

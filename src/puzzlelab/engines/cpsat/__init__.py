@@ -180,7 +180,9 @@ class CpSat(ModelMethod):
     def _solver(self, *, listing: bool, presolve: bool) -> cp_model.CpSolver:
         solver = cp_model.CpSolver()
         parameters = solver.parameters
-        parameters.linearization_level = 0  # the LP only slows these Boolean models down
+        # The LP only slows a puzzle's Boolean model down, but other models need it to bound an objective.
+        wants_bounds = self.puzzle.goal and self.model.code.names.get("LINEAR_RELAXATION")
+        parameters.linearization_level = 2 if wants_bounds else 0
         parameters.cp_model_presolve = presolve
         steer(parameters, self.solver_options.params)
         parameters.num_workers = 1

@@ -11,7 +11,8 @@ from puzzlelab.core.model import Case, Decisions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowering import constraints as arithmetic
 from puzzlelab.engines.lowering import constraints as combinatorial
-from puzzlelab.engines.lowering.builder import Builder, Domain, Integer, Linear, When
+from puzzlelab.engines.lowering import scheduling
+from puzzlelab.engines.lowering.builder import TRUE, Builder, Domain, Integer, Linear, When
 from puzzlelab.engines.lowering.sums import Lowered
 from puzzlelab.errors import PuzzleError, Unsupported
 
@@ -21,12 +22,10 @@ _ARITHMETIC = {
     "int_div": arithmetic.division,
     "int_mod": arithmetic.modulo,
 }
-_REFUSED = {"interval": "interval", "no_overlap": "no_overlap", "no_overlap_2d": "no_overlap_2d",
-            "cumulative": "cumulative", "reservoir": "reservoir", "routes": "multiple_circuit"}  # fmt: skip
-"""The proto's name for each, and the name that a model's author knows."""
 _KINDS = (
     "linear", "bool_or", "bool_and", "exactly_one", "at_most_one", "bool_xor", "all_diff", "element", "table",
-    "inverse", "automaton", "circuit", *_ARITHMETIC, *_REFUSED,
+    "inverse", "automaton", "circuit", *_ARITHMETIC, "interval", "no_overlap", "no_overlap_2d", "cumulative",
+    "reservoir", "routes",
 )  # fmt: skip
 
 
@@ -45,8 +44,6 @@ def lower_cpsat(
     the engines that branch on "exactly one" constraints, so they also get one for each integer's values.
     """
     constraints = [(_kind_of(constraint), constraint) for constraint in proto.constraints]
-    if refused := dict.fromkeys(_REFUSED[kind] for kind, _ in constraints if kind in _REFUSED):
-        raise Unsupported(f"only the cpsat engine takes the constraint {' or '.join(refused)}")
     reader = _Reader(proto, Builder(encoding, groups_values=inline_counts))
     if inline_counts:
         reader.inline_counts(constraints, {variable.index for variable in decisions.variables})
@@ -54,6 +51,8 @@ def lower_cpsat(
         monitor.check()
         if kind:
             reader.read(kind, getattr(constraint, kind), reader.literals(constraint.enforcement_literal))
+    if proto.has_objective() and len(proto.objective.domain):
+        reader.read("linear", proto.objective, ())
     for literal in reader.literals(proto.assumptions):
         reader.builder.clause([literal])
     for graph in graphs:
@@ -76,7 +75,7 @@ def _domain(ends: Iterable[int]) -> Domain:
 
 class _Reader:
     def __init__(self, proto: Any, builder: Builder) -> None:
-        self.builder = builder
+        self.builder, self._constraints = builder, proto.constraints
         self._variables = [(_domain(variable.domain), variable.name) for variable in proto.variables]
         self._inlined: dict[int, Linear] = {}
         # Each is made when first met, so that its variables lie beside the constraints that use it.
@@ -114,6 +113,14 @@ class _Reader:
 
     def _plain(self, indices: Iterable[int]) -> list[Linear]:
         return [self._linear([index], [1]) for index in indices]
+
+    def _interval(self, body: Any, present: When) -> scheduling.Interval:
+        start, size, end = map(self._expression, (body.start, body.size, body.end))
+        return scheduling.Interval(start, size, end, present)
+
+    def _intervals(self, numbers: Iterable[int]) -> list[scheduling.Interval]:
+        named = (self._constraints[number] for number in numbers)
+        return [self._interval(each.interval, self.literals(each.enforcement_literal)) for each in named]
 
     def read(self, kind: str, body: Any, when: When) -> None:
         builder = self.builder
@@ -154,6 +161,24 @@ class _Reader:
             case "circuit":
                 arcs = list(zip(body.tails, body.heads, self.literals(body.literals), strict=True))
                 combinatorial.circuit(builder, arcs, when)
+            case "routes":
+                arcs = list(zip(body.tails, body.heads, self.literals(body.literals), strict=True))
+                scheduling.multiple_circuit(builder, arcs, when)
+            case "interval":
+                scheduling.interval(builder, self._interval(body, when))
+            case "no_overlap" | "no_overlap_2d":
+                axes = [body.intervals] if kind == "no_overlap" else [body.x_intervals, body.y_intervals]
+                scheduling.no_overlap(builder, list(zip(*map(self._intervals, axes), strict=True)), when)
+            case "cumulative":
+                tasks, demands = self._intervals(body.intervals), list(map(self._expression, body.demands))
+                scheduling.cumulative(builder, tasks, demands, self._expression(body.capacity), when)
+            case "reservoir":
+                times, changes = (
+                    list(map(self._expression, each)) for each in (body.time_exprs, body.level_changes)
+                )
+                actives = self.literals(body.active_literals) or [TRUE] * len(times)
+                events = list(zip(times, changes, actives, strict=True))
+                scheduling.reservoir(builder, events, body.min_level, body.max_level, when)
             case _:
                 _ARITHMETIC[kind](builder, self._expression(body.target), self._operands(body), when)
 

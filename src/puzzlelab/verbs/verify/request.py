@@ -17,7 +17,7 @@ from puzzlelab.families import FAMILY_NAMES, names_a_family
 from puzzlelab.runtime.settings import Settings
 from puzzlelab.system import join_command
 from puzzlelab.verbs.cases import require_known_keys
-from puzzlelab.verbs.loading import Reading, open_family, open_input
+from puzzlelab.verbs.loading import Reading, open_family, open_input, with_decisions
 from puzzlelab.verbs.verify.program import Command
 from puzzlelab.verbs.verify.protocol import Conventions
 from puzzlelab.verbs.verify.trial import Only
@@ -83,7 +83,12 @@ class Request:
     def open(self) -> tuple[Iterable[Entry], Path | None]:
         """The puzzles that are given, and their file if they have one. One puzzle alone comes in a list."""
         if isinstance(self.puzzle, Puzzle):
-            return [Entry("the puzzle given", self.puzzle.with_keys(**self.keys))], None
+            return [
+                Entry(
+                    "the puzzle given",
+                    with_decisions(self.puzzle.with_keys(**self.keys), self.reading.decisions),
+                )
+            ], None
         if self.names_family and not (self.keys or _make_a_puzzle(self.family, {})):
             raise PuzzleError("--answers needs the puzzle that was answered: a file, or its keys")
         if isinstance(self.puzzle, type):

@@ -1,0 +1,127 @@
+"""From a model's file to its puzzle. MiniZinc is flattened by the `minizinc` program."""
+
+import json
+import re
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from puzzlelab.errors import OutOfLimits, PuzzleError, excerpt
+from puzzlelab.imported.rules import ImportedModel
+from puzzlelab.io.source import Source
+
+SOLVER_CONFIGURATION = Path(__file__).parent / "minizinc" / "puzzlelab.msc"
+_MOST_MESSAGE_LINES = 8
+
+
+def ready(place: str, **keys: Any) -> ImportedModel:
+    """The puzzle, once its text has been read without a fault."""
+    try:
+        puzzle = ImportedModel(**keys)
+        _ = puzzle.variables
+    except PuzzleError as fault:
+        raise _placed(place, fault) from None
+    except RecursionError:
+        raise PuzzleError(f"{place}: its brackets are nested too deeply") from None
+    return puzzle
+
+
+def _placed(place: str, fault: PuzzleError) -> PuzzleError:
+    line, cause = re.fullmatch(r"(?:line (\d+): )?(.*)", str(fault), re.DOTALL).groups()  # type: ignore[union-attr]
+    return PuzzleError(f"{place}:{line}: {cause}" if line else f"{place}: {cause}")
+
+
+def read_model(source: Source, language: str, decisions: str | None) -> ImportedModel:
+    if source.suffix == ".pb" and not re.match(r"\s*(#|name\s*:|variables\s*[:{])", source.head_text):
+        content: str | bytes = source.data
+    elif source.unreadable:
+        raise PuzzleError(f"{source.name}: it is {source.unreadable}")
+    else:
+        content = "\n".join(source.lines())
+    if language == "cpsat":
+        from puzzlelab.imported.proto import normal_text
+
+        try:
+            content = normal_text(content)
+        except PuzzleError as fault:
+            raise _placed(source.name, fault) from None
+    return ready(source.name, language=language, text=content, decisions=decisions)
+
+
+def read_minizinc(
+    source: Source, data: Sequence[str], keys: Mapping[str, Any], decisions: str | None, seconds: float | None
+) -> ImportedModel:
+    if not (program := shutil.which("minizinc")):
+        raise PuzzleError(
+            f"{source.name}: a .mzn file needs the program minizinc on the path; "
+            "install it with `apt install minizinc`, or from https://www.minizinc.org"
+        )
+    command = [program, "--compile", "--solver", str(SOLVER_CONFIGURATION), "--no-output-ozn"]
+    command += ["--output-mode", "dzn"] if decisions else []  # which keeps the names of all variables
+    with tempfile.TemporaryDirectory() as name:
+        # MiniZinc reads only plain UTF-8, so it gets copies. Messages name the originals.
+        folder, originals = Path(name), {}
+        for number, each in enumerate([source, *map(Source.open, data)]):
+            if number and each.suffix not in (".dzn", ".json"):
+                raise PuzzleError(f"{each.name}: the data of a MiniZinc model is a .dzn or .json file")
+            copy = folder / f"input-{number}{each.suffix}"
+            copy.write_text("\n".join(each.lines()) + "\n", encoding="utf-8")
+            originals[str(copy)] = each.name
+        command += ["-I", str(Path(source.name).absolute().parent), *originals, *_parameters(keys, folder)]
+        flat = folder / "flat.fzn"
+        try:
+            ended = subprocess.run(
+                [*command, "--fzn", str(flat)], stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
+            )
+        except subprocess.TimeoutExpired:
+            raise OutOfLimits("timeout", f"flattening {source.name}") from None
+        if ended.returncode or not flat.exists():
+            message = (ended.stderr or ended.stdout).decode(errors="replace")
+            for copy_name, original in originals.items():
+                message = message.replace(copy_name, original)
+            raise PuzzleError(f"{source.name}: {_gist(message)}")
+        text = flat.read_text(encoding="utf-8")
+    try:
+        return ready(source.name, language="flatzinc", text=text, decisions=decisions)
+    except PuzzleError as fault:  # its line is one of the FlatZinc, which the user never sees
+        cause = re.sub(r"^:\d+", "", str(fault).removeprefix(source.name))
+        raise PuzzleError(source.name + _with_array_names(cause, text)) from None
+
+
+def _with_array_names(cause: str, text: str) -> str:
+    """MiniZinc gives the elements of an array names of its own."""
+    own = re.search(r"X_INTRODUCED_\d+_", cause)
+    array = own and re.search(rf"(?m)^array [^:]*: (?!X_INTRO)(\w+).*[\[,]{own[0]}[\],]", text)
+    return cause.replace(own[0], f"an element of {array[1]}") if own and array else cause
+
+
+def _parameters(keys: Mapping[str, Any], folder: Path) -> list[str]:
+    """Text is a MiniZinc expression. Other values, which come from Python, go by way of JSON."""
+    for key in keys:
+        if not re.fullmatch(r"[A-Za-z_]\w*", key):
+            raise PuzzleError(f"{excerpt(key)} cannot be the name of a MiniZinc parameter")
+    words = [
+        word for key, value in keys.items() if isinstance(value, str) for word in ("-D", f"{key}={value};")
+    ]
+    if others := {key: value for key, value in keys.items() if not isinstance(value, str)}:
+        (path := folder / "keys.json").write_text(json.dumps(others, default=_as_json), encoding="utf-8")
+        words.append(str(path))
+    return words
+
+
+def _as_json(value: Any) -> Any:
+    if isinstance(value, set | frozenset | range):
+        return {"set": sorted(value)}
+    if not hasattr(value, "tolist"):
+        raise PuzzleError(f"a MiniZinc parameter cannot be this {type(value).__name__}")
+    return value.tolist()
+
+
+def _gist(message: str) -> str:
+    if missing := re.findall(r"(?:symbol error: variable|parameter) `(\w+)' must be defined", message):
+        return f"the parameter {missing[0]} has no value; give {missing[0]}=VALUE or a .dzn file"
+    lines = [line for line in message.splitlines() if line.strip()]
+    return "MiniZinc rejects it:\n  " + "\n  ".join(line[:200] for line in lines[-_MOST_MESSAGE_LINES:])

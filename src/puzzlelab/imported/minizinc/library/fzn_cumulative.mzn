@@ -1,0 +1,3 @@
+predicate puzzlelab_cumulative(array[int] of var int: s, array[int] of var int: d, array[int] of var int: r, var int: b);
+predicate fzn_cumulative(array[int] of var int: s, array[int] of var int: d, array[int] of var int: r, var int: b) =
+  if length(s) = 0 then true else puzzlelab_cumulative(s, d, r, b) endif;

@@ -1,0 +1,5 @@
+predicate puzzlelab_inverse(array[int] of var int: f, int: f_first, array[int] of var int: g, int: g_first);
+predicate fzn_inverse(array[int] of var int: f, array[int] of var int: invf) =
+  if length(f) != length(invf) then false
+  elseif length(f) = 0 then true
+  else puzzlelab_inverse(f, min(index_set(f)), invf, min(index_set(invf))) endif;

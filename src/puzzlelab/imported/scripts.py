@@ -1,0 +1,201 @@
+"""Running an OR-Tools or CPMpy script, to see which models it solves and which variables it reads back.
+
+This changes both libraries for good, so it is only ever called in a worker process of its own.
+"""
+
+import importlib.util
+import inspect
+import os
+import runpy
+import sys
+import warnings
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ortools.sat.python import cp_model, cp_model_helper
+
+from puzzlelab.core.code import known_paths, located
+from puzzlelab.engines.empty_ranges import keep_empty_ranges
+from puzzlelab.errors import PuzzleError
+from puzzlelab.imported.objects import keys_of, library_of
+
+_LISTING_SECONDS = 2.0
+"""A script that lists all solutions has shown by then which variables it reads."""
+_READERS = ("value", "boolean_value", "float_value")
+
+
+@dataclass
+class _Solved:
+    text: str
+    made: list[int] | None
+    """In a CPMpy model, the script's own variables."""
+    read: set[int] = field(default_factory=set)
+
+
+def models_solved_by(path: str) -> list[dict[str, Any]]:
+    """The keys of a puzzle for each different model."""
+    recorder = _Recorder()
+    sys.argv, sys.dont_write_bytecode = [path], True
+    sys.path.insert(0, str(Path(path).absolute().parent))
+    os.environ["MPLBACKEND"] = "agg"  # a window would wait for ever
+    warnings.simplefilter("ignore")
+    sys.stdin, sys.stdout = Path(os.devnull).open(), Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    sys.meta_path.insert(0, _OnImport("cpmpy", recorder.watch_cpmpy))
+    if "cpmpy" in sys.modules:
+        recorder.watch_cpmpy()
+    known_paths.add(path)
+    names: dict[str, Any] = {}
+    try:
+        names = runpy.run_path(path, run_name="__main__")
+    except SystemExit as ending:
+        if ending.code and not recorder.solved:
+            raise PuzzleError(
+                f"{path}: the script ends with {ending.code!r} before it solves a model"
+            ) from None
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "cpmpy":
+            raise PuzzleError(f"{path}: it needs CPMpy: pip install 'puzzlelab[cpmpy]'") from None
+        # A script may well assert the length of a list that was cut short.
+        if not (recorder.has_cut_short and isinstance(error, AssertionError)):
+            raise located(error) or PuzzleError(f"{path}: {type(error).__name__}: {error}") from None
+    found = [
+        {"language": "cpsat", "text": each.text, "outputs": sorted(each.read) or each.made}
+        for each in recorder.solved.values()
+    ]
+    unsolved = {id(value): value for value in names.values() if library_of(value)}
+    if not (found := found or list(map(keys_of, unsolved.values()))):
+        raise PuzzleError(
+            f"{path}: it has no subclass of puzzlelab.Puzzle, "
+            "and solves no CP-SAT or CPMpy model when it is run"
+        )
+    return found
+
+
+def _wrap(owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
+    """The wrapper gets the original method before its arguments."""
+    original = getattr(owner, name)
+    setattr(owner, name, lambda *arguments, **options: wrapper(original, *arguments, **options))
+
+
+class _Recorder:
+    def __init__(self) -> None:
+        self.solved: dict[str, _Solved] = {}
+        self.has_cut_short = False
+        self._latest: _Solved | None = None
+        self._cpmpy_solver: Any = None
+        """While CPMpy is at work. What it reads from CP-SAT then is not the script's reading."""
+        self._made: dict[str, Any] = {}
+        self._cpmpy_places: dict[str, tuple[_Solved, int]] = {}
+        self._is_displaying = False
+        _wrap(cp_model.CpSolver, "solve", self._solve)
+        # The older spellings of the solver's methods call these, but those of the callback do not.
+        for name in (*_READERS, *(f"{each}s" for each in _READERS), "Value", "BooleanValue", "FloatValue"):
+            for owner in (cp_model.CpSolver, cp_model.CpSolverSolutionCallback):
+                if hasattr(owner, name):
+                    _wrap(owner, name, self._read)
+        for name in ("Solve", "SearchForAllSolutions"):
+            setattr(cp_model.CpSolver, name, _solve_all if name != "Solve" else cp_model.CpSolver.solve)
+        keep_empty_ranges()
+        # OR-Tools' own `Proto` frees memory that the model still uses.
+        cp_model.IntVar.Proto = lambda variable: variable.proto  # type: ignore[attr-defined]
+
+    def _solve(self, solve: Any, solver: Any, model: Any, *arguments: Any, **options: Any) -> Any:
+        text, made = str(model.proto), None
+        if self._cpmpy_solver:
+            known = self._cpmpy_solver._varmap
+            places = {name: known[name].index for name in self._made if name in known}
+            made = sorted(places.values())
+        solved = self._latest = solver.puzzlelab_solved = self.solved.setdefault(text, _Solved(text, made))
+        if made is not None:
+            self._cpmpy_places |= {name: (solved, index) for name, index in places.items()}
+        parameters = solver.parameters
+        seconds = parameters.max_time_in_seconds
+        if not parameters.enumerate_all_solutions or model.has_objective() or seconds <= _LISTING_SECONDS:
+            return solve(solver, model, *arguments, **options)
+        parameters.max_time_in_seconds = _LISTING_SECONDS
+        status = solve(solver, model, *arguments, **options)
+        is_cut = status == cp_model.UNKNOWN or solver.wall_time > 0.9 * _LISTING_SECONDS
+        parameters.max_time_in_seconds = seconds
+        if status == cp_model.UNKNOWN:
+            parameters.stop_after_first_solution = True
+            status = solve(solver, model, *arguments, **options)
+            parameters.stop_after_first_solution = False
+        self.has_cut_short |= is_cut
+        return cp_model.OPTIMAL if is_cut and status == cp_model.FEASIBLE else status
+
+    def _read(self, read: Any, reader: Any, *arguments: Any, **options: Any) -> Any:
+        solved = getattr(reader, "puzzlelab_solved", self._latest)
+        if solved and (solved.made is None or not self._cpmpy_solver):
+            for asked in (*arguments, *options.values()):
+                for expression in asked if isinstance(asked, Iterable) else [asked]:
+                    if isinstance(expression, cp_model.LinearExpr):
+                        solved.read.update(
+                            each.index for each in cp_model_helper.FlatFloatExpr(expression).vars
+                        )
+        return read(reader, *arguments, **options)
+
+    def watch_cpmpy(self) -> None:
+        import cpmpy
+        from cpmpy.expressions import variables
+        from cpmpy.solvers.ortools import CPM_ortools
+
+        def make(original: Any, variable: Any, *arguments: Any, **options: Any) -> None:
+            original(variable, *arguments, **options)
+            frame = inspect.currentframe()
+            while frame and frame.f_globals.get("__name__") in (__name__, variables.__name__):
+                frame = frame.f_back
+            module = frame.f_globals.get("__name__", "") if frame else ""
+            if not module.startswith("cpmpy.") or module.startswith("cpmpy.tools."):
+                self._made[variable.name] = variable
+
+        def solve(original: Any, solver: Any, *arguments: Any, **options: Any) -> Any:
+            self._cpmpy_solver = solver
+            try:
+                return original(solver, *arguments, **options)
+            finally:
+                self._cpmpy_solver = None
+
+        def display(original: Any, *arguments: Any) -> None:
+            self._is_displaying = True
+            try:
+                original(*arguments)
+            finally:
+                self._is_displaying = False
+
+        def read(original: Any, asked: Any) -> Any:
+            if self._is_displaying or not self._cpmpy_solver:
+                for variable in asked.flat if isinstance(asked, variables.NDVarArray) else [asked]:
+                    if place := self._cpmpy_places.get(getattr(variable, "name", "")):
+                        place[0].read.add(place[1])
+            return original(asked)
+
+        _wrap(variables._NumVarImpl, "__init__", make)
+        _wrap(variables._NumVarImpl, "value", read)
+        _wrap(variables.NDVarArray, "value", read)
+        _wrap(CPM_ortools, "solve", solve)
+        _wrap(CPM_ortools, "print_display", display)
+        cpmpy.SolverLookup.get = classmethod(lambda _, name=None, model=None, **__: CPM_ortools(model))
+
+
+def _solve_all(solver: Any, model: Any, callback: Any) -> Any:
+    before, solver.parameters.enumerate_all_solutions = solver.parameters.enumerate_all_solutions, True
+    status = solver.solve(model, callback)
+    solver.parameters.enumerate_all_solutions = before
+    return status
+
+
+class _OnImport:
+    """Calls a function once a module has been imported, so that a script without it need not wait for it."""
+
+    def __init__(self, module: str, then: Callable[[], None]) -> None:
+        self._module, self._then = module, then
+
+    def find_spec(self, name: str, *_: Any, **__: Any) -> Any:
+        if name != self._module:
+            return None
+        sys.meta_path.remove(self)
+        if (spec := importlib.util.find_spec(name)) and spec.loader:
+            _wrap(spec.loader, "exec_module", lambda run, module: (run(module), self._then()))
+        return spec
