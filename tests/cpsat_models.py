@@ -135,11 +135,11 @@ def wrong_answers(configure):
             yield f"{build.__name__}: {solver.status_name(status)} {answer}, not {right}"
 
 
-LOWERED_KINDS = (
+KINDS = (
     "linear", "logic", "xor", "all_different", "element", "table", "forbidden", "product", "inverse",
     "automaton", "circuit", "extreme", "absolute", "division", "modulo", "count",
+    "routes", "no_overlap", "no_overlap_2d", "cumulative", "reservoir",
 )  # fmt: skip
-KINDS = (*LOWERED_KINDS, "routes", "no_overlap", "no_overlap_2d", "cumulative", "reservoir")
 
 
 class Term:

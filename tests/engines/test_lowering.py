@@ -4,7 +4,7 @@ from itertools import product
 from random import Random
 
 import pytest
-from cpsat_models import KINDS, LOWERED_KINDS, RandomModel
+from cpsat_models import KINDS, RandomModel
 from ortools.sat.python import cp_model
 from pysat.solvers import Solver
 
@@ -20,7 +20,6 @@ from puzzlelab.engines.lowering.presolve import are_determined, presolve
 from puzzlelab.engines.lowering.sums import Lowered, sum_of
 from puzzlelab.engines.sweep import best_plan
 from puzzlelab.engines.sweep.diagram import Diagram, count_paths
-from puzzlelab.errors import Unsupported
 
 
 def random_case(seed, kinds):
@@ -76,7 +75,7 @@ def by_sweep(lowered, variables):
 
 def assert_lowered_alike(seed, kind, monkeypatch):
     random = Random(f"{kind}{seed}")
-    case = random_case(random.random(), [kind, *random.choices(LOWERED_KINDS, k=random.randint(0, 1))])
+    case = random_case(random.random(), [kind, *random.choices(KINDS, k=random.randint(0, 1))])
     expected = sorted(case.solutions())
     for engine, encoding in ((by_sat, random.choice([None, "order", "binary"])), (by_sweep, None)):
         with monkeypatch.context() as patch:
@@ -110,7 +109,7 @@ def test_models_on_which_cpsat_alone_has_failed(seed, kinds):
     assert by_cpsat(case) == case.solutions()
 
 
-@pytest.mark.parametrize("kind", LOWERED_KINDS)
+@pytest.mark.parametrize("kind", KINDS)
 def test_each_constraint_keeps_its_solutions_when_lowered(kind, monkeypatch):
     assert sum(assert_lowered_alike(seed, kind, monkeypatch) for seed in range(8)) >= 2
 
@@ -128,12 +127,12 @@ def test_integers_too_wide_to_spell_out_are_lowered_in_binary():
     assert sorted(map(decisions.decode, by_sat(lowered, decisions.variables))) == [(-7, 10**6), (1001, 999)]
 
 
-def test_a_constraint_that_is_not_lowered_is_refused_by_name():
+def test_an_objectives_domain_is_a_constraint():
     model = cp_model.CpModel()
-    start = model.new_int_var(0, 5, "")
-    model.add_no_overlap([model.new_fixed_size_interval_var(start, 2, "")])
-    with pytest.raises(Unsupported, match="no_overlap"):
-        lower_cpsat(model.proto, Decisions([start], tuple), None, Monitor(), inline_counts=False)
+    model.minimize(x := model.new_int_var(0, 5, ""))
+    model.proto.objective.domain.extend([1, 2, 4, 4])
+    lowered, decisions = lower_cpsat(model.proto, Decisions([x], tuple), None, Monitor(), inline_counts=False)
+    assert sorted(map(decisions.decode, by_sat(lowered, decisions.variables))) == [(1,), (2,), (4,)]
 
 
 @pytest.mark.parametrize("seed", range(2))

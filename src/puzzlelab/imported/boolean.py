@@ -205,9 +205,8 @@ class Opb(Statement):
         elif len(words) < 2 or words[-2] not in _RELATIONS:
             raise Malformed("a constraint should end with >=, = or <=, a whole number and ;", line)
         else:
-            self._rows.append(
-                _Row(self._terms(words[:-2], line), words[-2], *_numbers(words[-1:], line), line)
-            )  # type: ignore[call-arg]
+            (bound,) = _numbers(words[-1:], line)
+            self._rows.append(_Row(self._terms(words[:-2], line), words[-2], bound, line))
 
     def _terms(self, words: list[str], line: int) -> Terms:
         terms: Terms = []

@@ -99,7 +99,7 @@ class _Recorder:
             setattr(cp_model.CpSolver, name, _solve_all if name != "Solve" else cp_model.CpSolver.solve)
         keep_empty_ranges()
         # OR-Tools' own `Proto` frees memory that the model still uses.
-        cp_model.IntVar.Proto = lambda variable: variable.proto  # type: ignore[attr-defined]
+        _wrap(cp_model.IntVar, "Proto", lambda _, variable: variable.proto)
 
     def _solve(self, solve: Any, solver: Any, model: Any, *arguments: Any, **options: Any) -> Any:
         text, made = str(model.proto), None

@@ -18,7 +18,8 @@ _HEADERS = {"dimacs": r"(?m)^\s*p\s+cnf\s+\d", "opb": r"\A\s*\*\s*#variable="}
 def language_of(source: Source) -> str | None:
     if source.suffix in LANGUAGES:
         return LANGUAGES[source.suffix]
-    if b"cnf" not in source.head and b"#variable" not in source.head:  # far quicker than the patterns
+    # A puzzle file may hold a model's text. The words are far quicker to look for than the patterns.
+    if source.suffix == ".toml" or not any(word in source.head for word in (b"cnf", b"#variable")):
         return None
     return next((name for name, header in _HEADERS.items() if re.search(header, source.head_text)), None)
 

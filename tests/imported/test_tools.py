@@ -1,0 +1,185 @@
+"""Each tool's model, as its user brings it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from helpers import cli
+from ortools.sat.python import cp_model
+from pysat.formula import CNF
+
+import puzzlelab
+from puzzlelab.errors import PuzzleError
+
+needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="minizinc is optional")
+
+PROJECTED = "c p show 1 3 0\np cnf 4 2\n1 2 0\n-2\n3 0\n"
+SCRIPT = """
+from ortools.sat.python import cp_model
+open(__file__ + ".runs", "a").write("ran\\n")
+model = cp_model.CpModel()
+x = [[model.new_int_var(0, 1, f"x[{r}, {c}]") for c in range(2)] for r in range(2)]
+spare = model.new_bool_var("spare")
+model.add(sum(x[0]) + sum(x[1]) == 1)
+"""
+READING = (
+    "solver = cp_model.CpSolver()\nsolver.solve(model)\nprint([solver.value(v) for r in x for v in r])\n"
+)
+CALLBACK = """
+class Printer(cp_model.CpSolverSolutionCallback):
+    def on_solution_callback(self):
+        print(self.Value(x[0][0] + x[0][1]), self.BooleanValue(~spare))
+cp_model.CpSolver().SearchForAllSolutions(model, Printer())
+"""
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, text):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return tmp_path / name
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "count", "best"),
+    [
+        ("a.cnf", PROJECTED, 3, None),
+        ("a.txt", "\ufeffp cnf 3 1\r\n1 -2 0\r\n%\r\n0\r\n", 6, None),
+        ("a.cnf", "p cnf 2 1\n0\n", 0, None),
+        ("a.opb", "min: -2 x1 -1 x2 x3 ;\n+1 x1 +1 ~x2 <= 1;", 1, -3),
+        ("a.opb", "* ind 1 0\n+1 x1 +1 x2 >= 1 ;", 2, None),
+        ("a.opb", "+1 x1 -1 x1 >= 1 ;", 0, None),
+        ("a.opb", "+1 x1 >= 0 ;\n>= 1 ;", 0, None),
+        ("a.pbtxt", "variables { domain: [0, 4] } constraints { linear {} }", 0, None),
+        ("a.pbtxt", "variables { domain: [0, 4] } objective { vars: 0 coeffs: 1 domain: [2, 3] }", 1, 2),
+        ("a.fzn", "var 1..3: x :: output_var; constraint set_in(2, {}); solve satisfy;", 0, None),
+        ("a.fzn", "var 3..1: x :: output_var; solve satisfy;", 0, None),
+    ],
+)
+def test_files(saved, name, text, count, best):
+    for engine in ("cpsat", "sat"):
+        result = puzzlelab.count(saved(name, text), engine=engine)
+        assert (result.count, result.best) == (count, best)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.cnf", "p cnf 2 1\n1 3 0\n", "a.cnf:2: the literal 3"),
+        ("a.cnf", "p cnf 2 2\n1 2 0\n", "a.cnf:1: the header says 2 clauses"),
+        ("a.cnf", "p cnf 2 1\n1 2", "a.cnf:2: .* cut short"),
+        ("a.opb", "+1 x1 >= 1 ;\n+1.5 x2 >= 1 ;", "a.opb:2: "),
+        ("a.pbtxt", "variables { domain: [0, 4] }\nconstrains {}", "a.pbtxt:2: .*constrains"),
+        ("a.pb", b"\x12\x20\x01", "cut short"),
+        ("a.fzn", "var 1..2: x;\nvar 0.0..1.5: y;\nsolve satisfy;", "a.fzn:2: y is a float variable"),
+        ("a.fzn", "var set of 1..2: s;\nsolve satisfy;", "a.fzn:1: s is a set variable"),
+        ("a.fzn", "var 1..2: x;\nconstraint odd(x);\nsolve satisfy;", "a.fzn:2: the constraint odd"),
+        ("a.fzn", "var 1..2: x;\nconstraint int_le(x, y);\nsolve satisfy;", "a.fzn:2: 'y' is not declared"),
+        ("a.fzn", "var 1..2: x;\n", "a.fzn:1: the file ends too soon"),
+        ("a.py", "import ortools\n1 / 0\n", "a.py:2: ZeroDivisionError"),
+    ],
+)
+def test_a_malformed_file_gets_its_line_and_the_cause(saved, name, text, message):
+    with pytest.raises(PuzzleError, match=message):
+        puzzlelab.count(saved(name, text))
+
+
+def test_a_script_runs_once_and_is_shown_in_its_own_names(saved):
+    script = saved("one.py", SCRIPT + "model.add(x[1][0] == 1)\n" + READING)
+    ran = cli("solve", script, "--engine", "cpsat")
+    assert "x=[[0,0],[1,0]]" in ran.out
+    assert "over 4 variables: x[2x2]" in ran.out
+    assert Path(f"{script}.runs").read_text() == "ran\n"
+
+
+@pytest.mark.parametrize(
+    ("ending", "decisions", "count"),
+    [
+        (READING, "x[0,*],spare", 6),
+        (CALLBACK, None, 6),
+        ("cp_model.CpSolver().solve(model)", None, 8),
+        ("model.add_linear_constraint(spare - spare, 3, 2)\n" + READING, None, 0),
+    ],
+)
+def test_the_variables_of_a_script(saved, ending, decisions, count):
+    ending = ending if count else ending.rpartition("print")[0]
+    assert puzzlelab.count(saved("s.py", SCRIPT + ending), decisions=decisions, engine="cpsat").count == count
+
+
+def test_a_script_with_two_models_is_a_batch(saved):
+    script = saved("two.py", SCRIPT + READING + "model.add(x[0][0] == 0)\n" + READING)
+    lines = cli("count", script, "--json", "--engine", "cpsat").out.splitlines()
+    assert ['"count": 4' in lines[0], '"count": 3' in lines[1]] == [True, True]
+
+
+def test_cpmpy_counts_only_the_users_variables(saved):
+    cpmpy = pytest.importorskip("cpmpy")
+    assert puzzlelab.count(cpmpy.Model(cpmpy.Circuit(cpmpy.intvar(0, 3, shape=4))), engine="sat").count == 6
+    text = "import cpmpy as cp\nx = cp.intvar(0, 3, shape=4)\ncp.Model(cp.Circuit(x)).solve()\n"
+    for ending, count in (("", 6), ("print(x[0].value())", 3)):
+        assert puzzlelab.count(saved("c.py", text + ending), engine="cpsat").count == count
+
+
+def test_model_objects(tmp_path):
+    assert puzzlelab.count(CNF(from_clauses=[[1, 2], [-1, 3]]), engine="sat").count == 4
+    model = cp_model.CpModel()
+    x, y = (model.new_int_var(0, 3, name) for name in "xy")
+    model.add(x + y <= 4)
+    model.maximize(2 * x + 2 * y + 1)
+    model.export_to_file(str(tmp_path / "m.pb"))
+    for puzzle in (model, tmp_path / "m.pb"):
+        result = puzzlelab.solve(puzzle, all=True, engine="cpsat")
+        assert (result.best, sorted(result.solutions)) == (9, ["x=1 y=3", "x=2 y=2", "x=3 y=1"])
+
+
+def test_exports_open_again_and_answers_are_verified(saved, tmp_path):
+    path = saved("a.cnf", PROJECTED)
+    for name in ("b.cnf", "b.opb", "b.toml"):
+        puzzlelab.export(path, output=tmp_path / name)
+        assert puzzlelab.count(tmp_path / name, engine="sat").count == 3
+    assert puzzlelab.verify(path, answers=saved("right", "v 1 -2 -3 4 0\n")).passed
+    assert not puzzlelab.verify(path, answers=saved("wrong", "v -1 2 -3 4 0\n")).passed
+
+
+@needs_minizinc
+@pytest.mark.parametrize(
+    ("constraint", "count"),
+    [
+        ("circuit(array1d(2..5, [v + 1 | v in x]))", 6),
+        ("subcircuit(x)", 21),
+        ("inverse(x, x)", 10),
+        ("table([x[1], x[2]], [| 1, 2 | 3, 3 | 0, 1 |])", 32),
+        ("regular(x, 2, 4, [| 2, 1, 1, 1 | 0, 1, 1, 1 |], 1, 1..2)", 216),
+        ("disjunctive(x, [1, 1, 1, 2])", 6),
+        ("cumulative(x, [1, 1, 1, 1], [1, 1, 1, 1], 2)", 204),
+        ("diffn([x[1], x[2]], [x[3], x[4]], [2, 2], [2, 2])", 156),
+    ],
+)
+def test_minizinc_globals(saved, constraint, count):
+    model = saved(
+        "m.mzn", f'include "globals.mzn"; int: n; array[1..n] of var 1..n: x; constraint {constraint};'
+    )
+    assert puzzlelab.count(model, data=[saved("n.dzn", "n = 4;")], engine="sat").count == count
+
+
+@needs_minizinc
+def test_minizinc_runs_us_as_a_solver(saved, tmp_path):
+    model = saved("m.mzn", "array[0..1] of var bool: x; var 1..2: y; constraint x[0] < x[1];")
+    program = tmp_path / "fzn-puzzlelab"
+    program.write_text(f"#!{sys.executable}\nfrom puzzlelab.cli.flatzinc import main\nmain()\n")
+    program.chmod(0o755)
+    options = {
+        "env": os.environ | {"HOME": str(tmp_path)},
+        "capture_output": True,
+        "text": True,
+        "check": True,
+    }
+    subprocess.run([program, "--install"], **options)
+    command = ["minizinc", "--solver", "puzzlelab", "-a", "--engine", "cpsat", model]
+    printed = subprocess.run(command, **options).stdout
+    assert (printed.count("true"), printed.count("----------"), printed.split()[-1]) == (2, 2, "=" * 10)
