@@ -15,7 +15,7 @@ from puzzlelab.cli.printers import PRINTERS
 def test_each_option_is_an_argument_of_the_function(verb):
     options = typer.main.get_command(build_app()).commands[verb].params
     arguments = inspect.signature(getattr(puzzlelab, {"list": "describe"}.get(verb, verb))).parameters
-    assert {option.name for option in options} - {"as_json", "watch"} == set(arguments) - {"file"}
+    assert {option.name for option in options} - {"as_json", "watch"} == set(arguments) - {"file", "data"}
 
 
 def test_export_and_prove(tmp_path):

@@ -75,7 +75,7 @@ def random_flatzinc(name, random):
     return f"""
         var -2..2: x :: output_var; var {{-2,0,1}}: y :: output_var; var 0..2: z :: output_var; var -3..4: v;
         var 1..2: w :: output_var; var bool: p :: output_var; var bool: q :: output_var;
-        constraint int_lin_eq([1,{random.choice([1, -1, 2, -2])}],[v,x],{random.randint(0, 1)}) :: defines_var(v);
+        constraint int_lin_eq([1,{random.choice([1, -1, 2, -2])}],[v,x],{random.randint(0, 1)});
         constraint {name}({",".join(map(argument, SIGNATURES[name]))});
         solve satisfy;"""
 

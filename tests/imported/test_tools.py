@@ -114,6 +114,7 @@ def test_the_variables_of_a_script(saved, ending, decisions, count):
 def test_a_script_with_two_models_is_a_batch(saved):
     script = saved("two.py", SCRIPT + READING + "model.add(x[0][0] == 0)\n" + READING)
     lines = cli("count", script, "--json", "--engine", "cpsat").out.splitlines()
+    assert all("over 4 variables" in line for line in lines)
     assert ['"count": 4' in lines[0], '"count": 3' in lines[1]] == [True, True]
 
 
@@ -121,8 +122,7 @@ def test_cpmpy_counts_only_the_users_variables(saved):
     cpmpy = pytest.importorskip("cpmpy")
     assert puzzlelab.count(cpmpy.Model(cpmpy.Circuit(cpmpy.intvar(0, 3, shape=4))), engine="sat").count == 6
     text = "import cpmpy as cp\nx = cp.intvar(0, 3, shape=4)\ncp.Model(cp.Circuit(x)).solve()\n"
-    for ending, count in (("", 6), ("print(x[0].value())", 3)):
-        assert puzzlelab.count(saved("c.py", text + ending), engine="cpsat").count == count
+    assert puzzlelab.count(saved("c.py", text + "print(x[0].value())"), engine="cpsat").count == 6
 
 
 def test_model_objects(tmp_path):

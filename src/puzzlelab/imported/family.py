@@ -47,7 +47,10 @@ class Imported(Family[ImportedModel, Solution]):
         return "clauses" if puzzle.language == "dimacs" else "original"
 
     def portfolio(self, puzzle: ImportedModel, question: Question) -> Sequence[Candidate]:
-        return super().portfolio(puzzle, question)
+        """Propagation counts fastest. A solver that learns is the better start for clauses or an optimum."""
+        engines = ["propagate", "cpsat", "sat", *([] if question.listing else ["sweep"])]
+        first = "sat" if puzzle.language == "dimacs" else "cpsat" if puzzle.goal else "propagate"
+        return [Candidate(engine=engine) for engine in dict.fromkeys([first, *engines])]
 
     def note(self, puzzle: ImportedModel) -> str:
         names = [

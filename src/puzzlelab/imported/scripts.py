@@ -30,7 +30,7 @@ _READERS = ("value", "boolean_value", "float_value")
 class _Solved:
     text: str
     made: list[int] | None
-    """In a CPMpy model, the script's own variables."""
+    """In a CPMpy model, the script's own variables. CPMpy reads them all back, and `solveAll` counts so."""
     read: set[int] = field(default_factory=set)
 
 
@@ -85,10 +85,8 @@ class _Recorder:
         self.has_cut_short = False
         self._latest: _Solved | None = None
         self._cpmpy_solver: Any = None
-        """While CPMpy is at work. What it reads from CP-SAT then is not the script's reading."""
-        self._made: dict[str, Any] = {}
-        self._cpmpy_places: dict[str, tuple[_Solved, int]] = {}
-        self._is_displaying = False
+        """While CPMpy is solving."""
+        self._made: set[str] = set()
         _wrap(cp_model.CpSolver, "solve", self._solve)
         # The older spellings of the solver's methods call these, but those of the callback do not.
         for name in (*_READERS, *(f"{each}s" for each in _READERS), "Value", "BooleanValue", "FloatValue"):
@@ -105,11 +103,8 @@ class _Recorder:
         text, made = str(model.proto), None
         if self._cpmpy_solver:
             known = self._cpmpy_solver._varmap
-            places = {name: known[name].index for name in self._made if name in known}
-            made = sorted(places.values())
+            made = sorted(known[name].index for name in self._made if name in known)
         solved = self._latest = solver.puzzlelab_solved = self.solved.setdefault(text, _Solved(text, made))
-        if made is not None:
-            self._cpmpy_places |= {name: (solved, index) for name, index in places.items()}
         parameters = solver.parameters
         seconds = parameters.max_time_in_seconds
         if not parameters.enumerate_all_solutions or model.has_objective() or seconds <= _LISTING_SECONDS:
@@ -127,7 +122,7 @@ class _Recorder:
 
     def _read(self, read: Any, reader: Any, *arguments: Any, **options: Any) -> Any:
         solved = getattr(reader, "puzzlelab_solved", self._latest)
-        if solved and (solved.made is None or not self._cpmpy_solver):
+        if solved and solved.made is None:
             for asked in (*arguments, *options.values()):
                 for expression in asked if isinstance(asked, Iterable) else [asked]:
                     if isinstance(expression, cp_model.LinearExpr):
@@ -148,7 +143,7 @@ class _Recorder:
                 frame = frame.f_back
             module = frame.f_globals.get("__name__", "") if frame else ""
             if not module.startswith("cpmpy.") or module.startswith("cpmpy.tools."):
-                self._made[variable.name] = variable
+                self._made.add(variable.name)
 
         def solve(original: Any, solver: Any, *arguments: Any, **options: Any) -> Any:
             self._cpmpy_solver = solver
@@ -157,25 +152,8 @@ class _Recorder:
             finally:
                 self._cpmpy_solver = None
 
-        def display(original: Any, *arguments: Any) -> None:
-            self._is_displaying = True
-            try:
-                original(*arguments)
-            finally:
-                self._is_displaying = False
-
-        def read(original: Any, asked: Any) -> Any:
-            if self._is_displaying or not self._cpmpy_solver:
-                for variable in asked.flat if isinstance(asked, variables.NDVarArray) else [asked]:
-                    if place := self._cpmpy_places.get(getattr(variable, "name", "")):
-                        place[0].read.add(place[1])
-            return original(asked)
-
         _wrap(variables._NumVarImpl, "__init__", make)
-        _wrap(variables._NumVarImpl, "value", read)
-        _wrap(variables.NDVarArray, "value", read)
         _wrap(CPM_ortools, "solve", solve)
-        _wrap(CPM_ortools, "print_display", display)
         cpmpy.SolverLookup.get = classmethod(lambda _, name=None, model=None, **__: CPM_ortools(model))
 
 

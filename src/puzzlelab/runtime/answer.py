@@ -45,15 +45,6 @@ def answer(
     cold: bool = False,
 ) -> Result:
     """Choose a method and run it. `cold` says that this process would load Numba for this puzzle alone."""
-    result = _answer(puzzle, question, settings, emit, cold=cold)
-    if note := family_of(puzzle).note(puzzle):
-        return replace(result, note="; ".join(filter(None, [note, result.note])))
-    return result
-
-
-def _answer(
-    puzzle: Puzzle[Any], question: Question, settings: Settings, emit: Emit | None, *, cold: bool
-) -> Result:
     if question.listing and (settings.checkpoint or settings.cluster):
         raise PuzzleError("--checkpoint and --cluster are for a count, or for a file of many puzzles")
     family = family_of(puzzle)

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ParamSpec, TypeVar, Unpack, get_args, get_ori
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from puzzlelab.core.code import is_python_file
-from puzzlelab.core.discovery import is_users
+from puzzlelab.core.discovery import family_of, is_users
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
@@ -70,7 +70,14 @@ class Observer:
                 yield entry
 
     def entries(self, puzzles: Input, verb: str) -> Iterator[Entry]:
-        return self.readable(puzzles.entries() if self.shows_reports else [puzzles.only(verb)])
+        return map(
+            self._noted, self.readable(puzzles.entries() if self.shows_reports else [puzzles.only(verb)])
+        )
+
+    def _noted(self, entry: Entry) -> Entry:
+        if note := family_of(entry.puzzle).note(entry.puzzle):
+            self.remark(f"{entry.place}: {note}")
+        return entry
 
     def ended(self, status: Status | None, description: str | None = None) -> None:
         """Ctrl-C must also stop the caller's own loop. A limit raises where there is nothing to return."""

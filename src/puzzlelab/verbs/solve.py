@@ -126,9 +126,15 @@ def _answer_one(entry: Entry, ask: Ask, settings: Settings, observer: Observer) 
         result = answer(
             puzzle, question, settings, observer.stream(puzzle, question), cold=observer.shows_reports
         )
+    result = _with_note(puzzle, result)
     observer.report(entry.place, Answer(entry, question, result))
     vars(result)["_view"] = _NotebookView(puzzle, summary(puzzle, question, result), result.solutions)
     return with_layouts(puzzle, result) if question.listing else result
+
+
+def _with_note(puzzle: Puzzle[Any], result: Result) -> Result:
+    note = family_of(puzzle).note(puzzle)
+    return replace(result, note="; ".join(filter(None, [note, result.note]))) if note else result
 
 
 def _answer_many(
@@ -145,6 +151,8 @@ def _answer_many(
     keys = {**(options.get("keys") or {}), **reading}
     with closing(answer_batch(puzzles.items, puzzles.path, ask, settings, keys)) as answers:
         for item in answers:
+            if isinstance(item, Answer):
+                item = replace(item, result=_with_note(item.entry.puzzle, item.result))
             if writer:
                 writer.take(item)
             observer.bad_entry(item) if isinstance(item, PuzzleError) else observer.report(None, item)
