@@ -104,7 +104,7 @@ class _Recorder:
         if self._cpmpy_solver:
             known = self._cpmpy_solver._varmap
             made = sorted(known[name].index for name in self._made if name in known)
-        solved = self._latest = solver.puzzlelab_solved = self.solved.setdefault(text, _Solved(text, made))
+        self._latest = solver.puzzlelab_solved = self.solved.setdefault(text, _Solved(text, made))
         parameters = solver.parameters
         seconds = parameters.max_time_in_seconds
         if not parameters.enumerate_all_solutions or model.has_objective() or seconds <= _LISTING_SECONDS:
