@@ -15,6 +15,7 @@ from benchmarks import (
     lattices,
     models,
     peg,
+    propagate,
     rating,
     reading,
     scale,
@@ -31,6 +32,11 @@ GROUPS = {
     "cover": (HEADER, covering.cover_rows),
     "peg": (HEADER, peg.rows),
     "models": (HEADER, models.rows),
+    "propagate": (propagate.COLUMNS, propagate.rows),
+    "propagate-scale": (
+        ("Model", "Solutions", "One core", "Two cores", "Gain", "Peak memory"),
+        propagate.scale_rows,
+    ),
     "rating": (rating.COLUMNS, rating.rows),
     "auto": (auto.COLUMNS, auto.rows),
     "estimates": (estimates.COLUMNS, estimates.rows),
@@ -55,6 +61,7 @@ def main() -> None:
     parser.add_argument("--iss", type=Path, help="a checkout of Interactive Sudoku Solver")
     parser.add_argument("--explainer", type=Path, help="Sukaku Explainer's jar, or its folder of classes")
     parser.add_argument("--polycube", type=Path, help="the polycube program")
+    parser.add_argument("--choco", type=Path, help="a Python that has pychoco")
     parser.add_argument("--peg-peer", type=shlex.split, help="a command that counts the English central game")
     options = vars(parser.parse_args())
     groups = options.pop("groups") or GROUPS

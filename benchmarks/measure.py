@@ -40,6 +40,7 @@ class Bench:
     iss: Path | None
     explainer: Path | None
     polycube: Path | None
+    choco: Path | None
     peg_peer: list[str] | None
     yardsticks: dict[str, float | None] = field(default_factory=dict)
     """Peer times that several groups divide by, measured once."""

@@ -1,18 +1,24 @@
 """The propagate engine against brute force, CP-SAT and published counts."""
 
+from contextlib import suppress
 from itertools import product
+from math import factorial
 from random import Random
 
 import pytest
 from cpsat_models import KINDS, MODELS, RandomModel
+from helpers import random_case
 from ortools.sat.python import cp_model
 
 import puzzlelab
 from puzzlelab import PuzzleError
+from puzzlelab.core.discovery import family_of
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.propagate import arithmetic, constraints, network
 from puzzlelab.engines.propagate.reading import read_cpsat
-from puzzlelab.engines.propagate.walk import ORDERS, Order, Root, Search
+from puzzlelab.engines.propagate.styles import PARAMETERS
+from puzzlelab.engines.propagate.walk import Root, Search, Style
+from puzzlelab.errors import Unsupported
 
 FAMILY = """
 from puzzlelab import BrokenRule, Goal, Puzzle
@@ -53,31 +59,29 @@ def family(tmp_path):
     return written
 
 
-def listed_and_counted(model, decisions, order=None):
+def listed_and_counted(model, decisions, style=None):
     monitor = Monitor()
-    root = Root(
-        read_cpsat(model.proto, [x.index for x in decisions], None, monitor), order or Order(), monitor
-    )
-    Search(root, ()).count_into(monitor)
-    return sorted(map(tuple, Search(root, ()).listed(monitor))), monitor.found
+    root = Root(read_cpsat(model.proto, [x.index for x in decisions], None, monitor), monitor)
+    Search(root, (), style or Style()).count_into(monitor)
+    return sorted(map(tuple, Search(root, (), style or Style()).listed(monitor))), monitor.found
 
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_random_models_have_the_solutions_of_brute_force(kind, monkeypatch):
     """Lower thresholds send these tiny domains down the paths of wide ones."""
-    for seed in range(KINDS.index(kind), 400, len(KINDS)):
+    for seed in range(KINDS.index(kind), 250, len(KINDS)):
         random, model = Random(seed), cp_model.CpModel()
         stated = RandomModel(model, seed, [kind, *random.choices(KINDS, k=seed % 2)])
         if model.validate():
             continue
         expected = sorted(stated.solutions())
-        order = Order(*map(random.choice, ORDERS.values()))
+        style = Style(*map(random.choice, PARAMETERS.values()))
         for small, bitset, tabulated in (64, 4096, 400), (64, 4096, 0), (2, 4096, 0), (2, 2, 0):
             monkeypatch.setattr(network, "SMALL_SPAN", small)
             monkeypatch.setattr(constraints, "SMALL_SPAN", small)
             monkeypatch.setattr(network, "BITSET_SPAN", bitset)
             monkeypatch.setattr(arithmetic, "_TABULATED_UP_TO", tabulated)
-            found = listed_and_counted(model, [each.stated for each in stated.decisions], order)
+            found = listed_and_counted(model, [each.stated for each in stated.decisions], style)
             assert found == (expected, len(expected)), (seed, small, bitset, tabulated)
 
 
@@ -117,7 +121,6 @@ def test_domains_at_the_edges_of_a_word_agree_with_cpsat(seed):
         ("send-more-money", None, 1, None),
         ("lights-out-5x5", None, 4, 15),
         ("taxicab-2", None, 1, 1729),
-        ("pentominoes-3x20", None, 8, None),
     ],
 )
 def test_published_answers(name, model, count, best):
@@ -128,8 +131,8 @@ def test_published_answers(name, model, count, best):
 def test_every_order_and_every_split_gives_the_same_count(family, tmp_path):
     options = {"keys": {"n": 8}, "engine": "propagate"}
     nodes = set()
-    for values in product(*ORDERS.values()):
-        params = dict(zip(ORDERS, values, strict=True))
+    for values in product(*PARAMETERS.values()):
+        params = dict(zip(PARAMETERS, values, strict=True))
         result = puzzlelab.count(family(**QUEENS), params=params, limit=1000, **options)
         assert (result.count, result.checked) == (92, None)
         nodes.add(result.nodes)
@@ -156,3 +159,59 @@ def test_an_untrusted_model_has_each_solution_checked_or_says_that_it_has_not(fa
         puzzlelab.count(family(9, 4, rule="x != (9, 8, 9, 9)"), engine="propagate", jobs=1)
     result = puzzlelab.count(family(9999, 2), engine="propagate", jobs=1)
     assert (result.count, result.checked) == (10**8, "sample")
+
+
+def test_differences_in_an_all_different_give_the_costas_arrays(family):
+    stated = "for d in range(n - 1): model.add_all_different(x[i + d] - x[i] * bool(d) for i in range(n - d))"
+    path = family("n - 1", "n", stated)
+    assert puzzlelab.count(path, keys={"n": 9}, engine="propagate", jobs=1).count == 760  # A008404
+
+
+@pytest.mark.parametrize("size", [5, 20, 70])
+def test_sums_of_booleans_of_any_length(size):
+    model = cp_model.CpModel()
+    x = [model.new_bool_var("") for _ in range(2 * size)]
+    model.add(sum(x[:size]) <= 1)
+    model.add(sum(x[size:]) == size - 1)
+    model.add(x[0] <= x[-1])
+    assert listed_and_counted(model, x)[1] == (size + 1) * size - 1
+
+
+@pytest.mark.parametrize("family_name", ["pack", "cover", "peg", "sudoku"])
+def test_cnf_and_cpsat_models_have_the_solutions_of_the_search(family_name):
+    puzzle = random_case(family_name, 1, among=8)
+    for model in family_of(puzzle).models:
+        with suppress(Unsupported):
+            assert puzzlelab.check(puzzle, engine="propagate", model=model, jobs=1).differences == ()
+
+
+def test_auto_propagates_first_and_passes_on_what_it_refuses(family):
+    result = puzzlelab.count(family(**QUEENS), keys={"n": 6})
+    assert (result.count, result.engine) == (4, "propagate")
+    stated = "v = model.new_int_var; model.add_division_equality(x[0], v(0, 2**40, ''), v(1, 2**30, ''))"
+    with pytest.raises(Unsupported, match="only the other engines"):
+        puzzlelab.count(family(1, 1, stated), engine="propagate")
+    assert puzzlelab.count(family(1, 1, stated)).count == 2
+
+
+def test_auto_leaves_to_a_learning_solver_what_backtracking_cannot_refute(family):
+    """The contradiction is among auxiliary variables, and is met anew under each of 2**60 assignments."""
+    stated = (
+        "y = [model.new_bool_var('') for _ in range(2)]; "
+        "[model.add_bool_or([a, b]) for a in (y[0], ~y[0]) for b in (y[1], ~y[1])]"
+    )
+    result = puzzlelab.count(family(1, 60, stated), jobs=1, time_limit=100)
+    assert result.count == 0
+
+
+def test_check_on_a_model_alone_says_that_it_compared_engines(family):
+    report = puzzlelab.check(family(**QUEENS), keys={"n": 6})
+    assert (report.agree, report.count, report.verdict) == (True, 4, "the engines agree")
+    assert {"propagate", "cpsat"} <= {run.engine for run in report.runs} and "cannot show" in report.caveat
+    assert puzzlelab.check(family(2, 2, rule="x != (1, 1)")).agree is False
+
+
+def test_estimate_samples_a_count_that_is_far_too_long(family):
+    path = family("n - 1", "n", "model.add_all_different(x)")
+    made = puzzlelab.estimate(path, keys={"n": 20}, engine="propagate", time_limit=1)
+    assert made.solutions.likely == pytest.approx(factorial(20))

@@ -45,6 +45,8 @@ class _CheckPrinter(Printer):
             self._print_rows(place, report)
         if place and report.missing:
             warn(report.missing)
+        elif report.caveat and not self.as_json:
+            say(f"Note: {report.caveat}.")
         return _BY_VERDICT[report.agree]
 
     def _print_rows(self, place: str, report: CheckReport) -> None:

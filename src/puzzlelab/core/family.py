@@ -157,9 +157,18 @@ class Family(Generic[P, S]):
         return min(self.models, key=lambda name: self.models[name].is_cnf != (engine == "sat"), default=None)
 
     def portfolio(self, puzzle: P, question: Question) -> Sequence[Candidate]:
-        """The methods that race the first choice, the most promising first. It may be among them."""
-        engines = list(dict.fromkeys("sat" if model.is_cnf else "cpsat" for model in self.models.values()))
-        engines += ["sweep"] if self.models and not question.listing else []
+        """The methods that race the first choice, the most promising first. It may be among them.
+
+        Where the family has no search for the puzzle, the first of them is the first choice.
+        """
+        models = self.models.values()
+        # The sat engine adds a graph constraint's cuts as it needs them, which no encoding can match.
+        has_graphs = any(model.code.names.keys() & {"single_loop", "connected"} for model in models)
+        engines = ["sat"] * has_graphs + ["sat" if model.is_cnf else "cpsat" for model in models]
+        if models:
+            engines.insert(1 if self.strategies or has_graphs else 0, "propagate")
+            engines += [] if question.listing else ["sweep"]
+        engines = list(dict.fromkeys(engines))
         return [Candidate(engine=engine) for engine in engines]
 
     def quick_try(self, puzzle: P, question: Question) -> tuple[str, int] | None:

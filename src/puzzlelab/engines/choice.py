@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 from puzzlelab.core.code import Code
@@ -106,6 +107,8 @@ class ModelChoice:
         if self.engine == "propagate":
             from puzzlelab.engines.propagate import Propagate
 
+            if not self.model.is_cnf:
+                import_module("ortools.sat.python.cp_model")
             return partial(Propagate, puzzle, **setting)
         from puzzlelab.engines.sat import Sat
 

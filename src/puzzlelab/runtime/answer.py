@@ -1,6 +1,5 @@
 """Answering a question on one puzzle, by the method that the user named or that `auto` picks."""
 
-import math
 import time
 import warnings
 from dataclasses import replace
@@ -13,14 +12,12 @@ from puzzlelab.core.result import Question, Result
 from puzzlelab.engines.choice import Choice, ModelChoice, SearchChoice
 from puzzlelab.errors import OutOfLimits, PuzzleError
 from puzzlelab.runtime.checkpoint import Checkpoint
-from puzzlelab.runtime.choose import choose
+from puzzlelab.runtime.choose import first_choice, is_long_list
 from puzzlelab.runtime.cross_check import UNTESTED, confirmed, cross_check, listing_by_parts
 from puzzlelab.runtime.jobs import within
 from puzzlelab.runtime.portfolio import Race
 from puzzlelab.runtime.run import Emit, run
 from puzzlelab.runtime.settings import Settings
-
-_LONGEST_HELD_LIST = 20
 
 
 def solve_question(puzzle: Puzzle[Any], limit: int | None, every: bool) -> Question:
@@ -57,10 +54,12 @@ def answer(
             settings = replace(
                 settings, engine=begun["engine"], model=begun.get("model"), strategy=begun.get("strategy")
             )
+        elif settings.is_auto and begun and begun["engine"] != "backtrack":
+            settings = replace(settings, engine=begun["engine"])
 
     start = time.monotonic()
     try:
-        choice = choose(puzzle, question, settings)
+        choice = first_choice(puzzle, question, settings)
         may_refute = not settings.names_formulation and type(puzzle).obstacle is not Puzzle.obstacle
         reason = within(settings.limits, puzzle.obstacle, "looking for an obstacle") if may_refute else None
     except OutOfLimits as stop:
@@ -92,19 +91,19 @@ def run_or_race(
     monitor: Monitor | None = None,
 ) -> Result:
     """Run the chosen method. Under `auto`, another may answer in its place. `monitor` is for stopping it."""
-    is_long_list = question.listing and (question.limit or math.inf) > _LONGEST_HELD_LIST
-    is_open = settings.is_auto and not settings.watcher and not (is_long_list and puzzle.goal)
+    is_long = is_long_list(question)
+    is_open = settings.is_auto and not settings.watcher and not (is_long and puzzle.goal)
     if not (is_open and (others := family_of(puzzle).portfolio(puzzle, question))):
         return run(puzzle, choice, question, settings, emit, monitor=monitor)
 
     # A long list is streamed, by the method that finds a first solution soonest.
-    asked, start = Question(listing=True, limit=1) if is_long_list else question, time.monotonic()
+    asked, start = Question(listing=True, limit=1) if is_long else question, time.monotonic()
     winner, result = Race(puzzle, asked, settings, monitor or Monitor()).winner(choice, others)
     # The checker vouches for each solution, but not for there being no more, or none better.
-    claims_all = result.status == "complete" or (result.status == "limit" and (puzzle.goal or is_long_list))
+    claims_all = result.status == "complete" or (result.status == "limit" and (puzzle.goal or is_long))
     if claims_all and _stands_in(puzzle, choice, winner):
         result = confirmed(puzzle, choice, winner, result, settings.less(time.monotonic() - start).limits)
-    if not is_long_list:
+    if not is_long:
         return _emitted(result, emit)
     if result.status != "limit":
         return replace(result, distinct=0 if question.up_to_symmetry and result.count == 0 else None)

@@ -20,7 +20,7 @@ from puzzlelab.errors import PuzzleError, Unsupported
 from puzzlelab.kernels import compiling
 from puzzlelab.runtime.answer import refuted, run_or_race, warn_of_unknown_symmetry
 from puzzlelab.runtime.checkpoint import Checkpoint, digest, later_terms
-from puzzlelab.runtime.choose import choose
+from puzzlelab.runtime.choose import choose, first_choice
 from puzzlelab.runtime.parts import PROCESS_PATIENCE, open_pool
 from puzzlelab.runtime.pools import Pool, stoppable
 from puzzlelab.runtime.run import run
@@ -107,7 +107,7 @@ class _Batch:
         if (stored := self._finished.get(number)) is not None:
             return _settled(Result(**stored | {"solutions": tuple(stored["solutions"])}))
         warn_of_unknown_symmetry(item.puzzle, question)
-        choice = choose(item.puzzle, question, self._settings)
+        choice = first_choice(item.puzzle, question, self._settings)
         if not self._settings.names_formulation and (reason := item.puzzle.obstacle()):
             return _settled(refuted(item.puzzle, reason, question))
         settings = self._settings

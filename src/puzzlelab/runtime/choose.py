@@ -1,5 +1,8 @@
 """From the user's options to one method."""
 
+import math
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +19,7 @@ from puzzlelab.runtime.jobs import within
 from puzzlelab.runtime.settings import Limits, Settings
 
 ENGINES = ("auto", "backtrack", "cpsat", "sat", "sweep", "cover", "propagate")
+_LONGEST_HELD_LIST = 20
 
 
 def choose(puzzle: Puzzle[Any], question: Question, settings: Settings) -> Choice:
@@ -49,6 +53,24 @@ def choose(puzzle: Puzzle[Any], question: Question, settings: Settings) -> Choic
     _require_a_use(settings.solver_options, model, engine)
     model.require(puzzle, question)
     return ModelChoice(engine, model, settings.solver_options)
+
+
+def first_choice(puzzle: Puzzle[Any], question: Question, settings: Settings) -> Choice:
+    """As `choose`, for answering. With no search to begin with, `auto` takes the head of the portfolio."""
+    choice = choose(puzzle, question, settings)
+    # Only a race may try an engine on an optimum, since there the wrong one can take for ever.
+    is_raced = not (settings.checkpoint or settings.cluster or is_long_list(question))
+    if settings.is_auto and isinstance(choice, ModelChoice) and (is_raced or not puzzle.goal):
+        for head in family_of(puzzle).portfolio(puzzle, question)[:1]:
+            if not head.refutes_only and not head.strategy:
+                with suppress(Unsupported):
+                    return choose(puzzle, question, replace(settings, engine=head.engine))
+    return choice
+
+
+def is_long_list(question: Question) -> bool:
+    """Whether the solutions are too many to hold back until a race is decided."""
+    return question.listing and (question.limit or math.inf) > _LONGEST_HELD_LIST
 
 
 def default_model(

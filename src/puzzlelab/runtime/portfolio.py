@@ -30,6 +30,8 @@ _SHORT_COUNT_SECONDS = 2.0
 """A count that is on course to end in this time is not worth the start-up of another method."""
 _TRIAL_SECONDS = 0.15
 _SMALL_SHARE = 1 / 16
+_SOLVERS_RATE = 1000
+"""About how many solutions a second CP-SAT or a SAT solver can list."""
 
 
 @dataclass(eq=False)
@@ -49,6 +51,10 @@ class _Entrant:
         return max(monitor.worked, POLL_SECONDS) / monitor.share_done if monitor.share_done else math.inf
 
     @property
+    def learns(self) -> bool:
+        return self.run.choice.engine.startswith(("cpsat", "sat"))
+
+    @property
     def rate(self) -> float:
         """Solutions a second."""
         return self.run.monitor.found / max(self.run.monitor.worked, POLL_SECONDS)
@@ -61,6 +67,7 @@ class Race:
         self._began = time.monotonic()
         self._entrants: list[_Entrant] = []
         self._partial: list[Result] = []
+        self._refusal: Unsupported | None = None
 
     def winner(self, first: Choice, others: Sequence[Candidate]) -> tuple[Choice, Result]:
         """The method that answers first, and its result."""
@@ -79,6 +86,8 @@ class Race:
                     status = stopped
                     break
                 self._keep_within_memory()
+            if self._refusal and not (self._entrants or self._partial):
+                raise self._refusal
         except KeyboardInterrupt:
             status = "interrupted"
         finally:
@@ -135,12 +144,19 @@ class Race:
         counts = not self._question.listing
         ranked = sorted(self._entrants, key=lambda each: (each.projected_seconds, -each.rate * counts))
         leader, shares = ranked[0], dict.fromkeys(ranked, _SMALL_SHARE)
+        # A solver that learns has no projection. Where solutions are rare, it may beat any that has one.
+        is_sparse = self._first.run.choice.engine == "propagate" and all(
+            each.rate < _SOLVERS_RATE for each in ranked
+        )
+        solver = next((each for each in ranked if is_sparse and each.learns), None)
+        if solver and solver is not leader:
+            ranked.insert(1, ranked.pop(ranked.index(solver)))
         for place, each in enumerate(ranked):
             # The first choice's projection is believed. Another's may only be the first levels of a sweep.
             is_beaten = leader is self._first and leader.projected_seconds < each.projected_seconds
             is_slower = counts and leader.projected_seconds == math.inf and 0 < 2 * each.rate < leader.rate
             is_on_trial = each.run.monitor.worked < _TRIAL_SECONDS and each.seconds < 2
-            if place == 0 or is_on_trial or (place == 1 and not (is_beaten or is_slower)):
+            if place == 0 or is_on_trial or each is solver or (place == 1 and not (is_beaten or is_slower)):
                 shares[each] = each.share
         return shares
 
@@ -151,8 +167,10 @@ class Race:
             result = entrant.run.finish()
         except Exception as error:
             if entrant is self._first:
-                raise
-            if not isinstance(error, Unsupported):
+                if entrant.run.choice.engine == "backtrack" or not isinstance(error, Unsupported):
+                    raise
+                self._refusal = error  # another engine may take the model
+            elif not isinstance(error, Unsupported):
                 warnings.warn(f"{entrant.run.choice.label} is left out: {error}", stacklevel=1)
             return None
         if entrant is not self._first:

@@ -1,30 +1,40 @@
 """Any model by depth-first search with propagation, on its own integers and global constraints.
 
 `reading` turns the model into a `network` of `constraints`, `walk` lays that out in the `store`, and the
-`kernel` searches it with the `propagators`.
+`kernel` searches it with the `propagators`, in one of several `styles`.
 """
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import takewhile
+from heapq import heappop, heappush
+from itertools import count, takewhile
+from random import Random
 from typing import Any
 
 from puzzlelab.core.model import Decisions, Model, SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
-from puzzlelab.engines.modelled import PARTS_WANTED, Cube, ModelMethod, Part, StagesEnded
-from puzzlelab.engines.propagate.reading import Problem, read_cnf, read_cpsat
+from puzzlelab.engines.modelled import (
+    Cube,
+    ModelMethod,
+    Part,
+    StagesEnded,
+    require_own_variables,
+)
+from puzzlelab.engines.propagate.reading import FormulaWithCounts, Problem, read_cnf, read_cpsat
 from puzzlelab.engines.propagate.store import HUGE
-from puzzlelab.engines.propagate.walk import Order, Root, Search
+from puzzlelab.engines.propagate.styles import Trials, given_style
+from puzzlelab.engines.propagate.walk import Range, Root, Search, Style
 from puzzlelab.errors import PuzzleError
 from puzzlelab.kernels.compiling import working_seconds
 
-_WIDEST_SPLIT = 1024
+_PARTS = 128
+_EXACT_WORK = 100_000
 _PATIENT_STEPS = 32
 """After so many better solutions, branch and bound asks for ever larger gains."""
 _SAMPLE = 1000
-_KEPT_WORDS = 1 << 18
+"""So many solutions of an untrusted model are always checked, and all if that takes only these seconds."""
 _CHECKING_SECONDS = 4.0
+_KEPT_WORDS = 1 << 18
 
 
 class Propagate(ModelMethod):
@@ -34,7 +44,10 @@ class Propagate(ModelMethod):
         self, puzzle: Puzzle[Any], monitor: Monitor, model: Model, solver_options: SolverOptions, engine: str
     ) -> None:
         super().__init__(puzzle, monitor, model, solver_options, engine)
-        self._order = Order.of(solver_options.params)
+        self._given = given_style(solver_options.params)
+        # Where one solution or a proof is wanted, it pays to branch where the search has failed.
+        is_hunt = puzzle.goal or monitor.limit in (1, 2)
+        self._style = Style("weighted" if is_hunt else "degree")._replace(**self._given)
         self._stage, self._has_stage = 0, not model.is_staged
         self._built: dict[tuple[int, int | None], tuple[Root, Decisions[Any]]] = {}
         self._sign, self._offset = 1, 0
@@ -64,7 +77,7 @@ class Propagate(ModelMethod):
         assert goal is not None
         least, step = HUGE, 2
         while step > 1:  # a search that asked for large gains may have passed over a small one
-            search, step, gains = Search(root, [(goal, -HUGE, least - 1)]), 1, 0
+            search, step, gains = Search(root, [(goal, -HUGE, least - 1)], self._style), 1, 0
             search.require_at_most(goal, least - 1)
             while not search.is_done:
                 if search.step(self.monitor, 1):
@@ -92,35 +105,59 @@ class Propagate(ModelMethod):
         return [(cube, 1) for cube in self.cubes(best)]
 
     def cubes(self, best: int | None) -> list[Cube]:
-        """The top of the search tree, breadth first."""
-        root = self._root(best)[0]
+        """The top of the search tree. The branch whose parent has the most open variables is split first."""
+        root, order = self._root(best)[0], count()
         finished: list[Cube] = []
-        waiting: deque[Cube] = deque([()])
-        for _ in range(4 * PARTS_WANTED):
-            if not waiting or len(waiting) + len(finished) >= PARTS_WANTED:
+        waiting: list[tuple[int, int, Cube]] = [(0, 0, ())]
+        for _ in range(2 * _PARTS):
+            if not waiting or len(waiting) + len(finished) >= _PARTS:
                 break
-            cube = waiting.popleft()
-            search = self._search(best, cube)
-            if not search.is_done and (branches := _branches(root, search)):
-                waiting += [(*cube, branch) for branch in branches]
-            elif not search.is_done:
-                finished.append(cube)
-        return [*finished, *waiting] or [()]
+            self.monitor.check()
+            cube = heappop(waiting)[-1]
+            if (search := Search(root, _as_ranges(root.problem, cube))).is_done:
+                continue
+            branches, open_variables = search.first_branch()
+            finished += [] if branches else [cube]
+            for x, value, _ in branches:
+                heappush(
+                    waiting, (-open_variables, next(order), (*cube, _as_decision(root.problem, x, value)))
+                )
+        return [*(cube for _, _, cube in sorted(waiting)), *finished] or [()]
+
+    def descents(self, best: int | None, random: Random) -> Iterator[int]:
+        """Endless weights whose mean is the number of solutions: Knuth's estimator, for `estimate`."""
+        root = self._root(best)[0]
+        while True:
+            path: list[Range] = []
+            weight, before = 1, self.monitor.found
+            while branches := Search(root, path).first_branch()[0]:
+                self.monitor.check()
+                path.append(random.choice(branches))
+                weight *= len(branches)
+                if Search(root, path).ends_within(_EXACT_WORK):  # a small subtree is counted, to vary less
+                    break
+            Search(root, path).count_into(self.monitor, weight)
+            yield self.monitor.found - before
 
     def count(self, best: int | None, part: Part | None) -> None:
         cube, weight = part or ((), 1)
         if self.monitor.wants_classes:  # only a solution itself shows how many images it has
             super().count(best, part)
-        elif self.is_trusted:
-            self._search(best, cube).count_into(self.monitor, weight)
+            return
+        root = self._root(best)[0]
+        ranges = _as_ranges(root.problem, cube)
+        search = Search(root, ranges, self._trials.style_for(ranges) if cube else self._style)
+        if self.is_trusted:
+            search.count_into(self.monitor, weight)
         else:
-            self._count_and_check(best, cube, weight)
+            self._count_and_check(search, best, cube, weight)
+        self._trials.earn(search.work)
 
-    def _count_and_check(self, best: int | None, cube: Cube, weight: int) -> None:
+    def _count_and_check(self, search: Search, best: int | None, cube: Cube, weight: int) -> None:
         """The first solutions are kept on the way, so that a small count needs no second search."""
-        monitor, search = self.monitor, self._search(best, cube)
+        monitor = self.monitor
         was_sampled, before = monitor.is_sampled, monitor.found
-        sample = _SAMPLE // (PARTS_WANTED if cube else 1)
+        sample = _SAMPLE // (_PARTS if cube else 1)
         room = (
             sample if was_sampled else max(_KEPT_WORDS // (len(self.decisions(best).variables) + 8), sample)
         )
@@ -134,11 +171,11 @@ class Propagate(ModelMethod):
             monitor.add(weight * found)
         monitor.is_sampled |= not search.is_done
         search.count_into(monitor, weight)
-        count = (monitor.found - before) // weight
-        if checked < count and not was_sampled:
-            listed = kept if len(kept) == count else self.assignments(best, cube)
-            checked = self._check_if_quick(best, listed, count * (PARTS_WANTED // 4 if cube else 1))
-        monitor.is_sampled = was_sampled or checked < count
+        total = (monitor.found - before) // weight
+        if checked < total and not was_sampled:
+            listed = kept if len(kept) == total else self.assignments(best, cube)
+            checked = self._check_if_quick(best, listed, total * (_PARTS // 8 if cube else 1))
+        monitor.is_sampled = was_sampled or checked < total
 
     def _check(self, best: int | None, listed: Iterable[Sequence[int]]) -> int:
         checked = 0
@@ -161,12 +198,8 @@ class Propagate(ModelMethod):
         return checked
 
     def _search(self, best: int | None, cube: Cube) -> Search:
-        root, ranges = self._root(best)[0], []
-        for position, value in cube:
-            x, factor, constant = root.problem.decisions[position]
-            own, rest = divmod(value - constant, factor)
-            ranges.append((x, own, own - bool(rest)))
-        return Search(root, ranges)
+        root = self._root(best)[0]
+        return Search(root, _as_ranges(root.problem, cube), self._style)
 
     def _root(self, best: int | None) -> tuple[Root, Decisions[Any]]:
         if best is not None and not self._has_stage:
@@ -174,14 +207,18 @@ class Propagate(ModelMethod):
         if (key := (self._stage, best)) not in self._built:
             with self.building():
                 problem, decisions = self._read(best)
-                self._built = {key: (Root(problem, self._order, self.monitor), decisions)}
+                root = Root(problem, self.monitor)
+            self._built, self._trials = {key: (root, decisions)}, Trials(root, self._given)
         return self._built[key]
 
     def _read(self, best: int | None) -> tuple[Problem, Decisions[Any]]:
         if self.model.is_cnf:
-            formula, decisions = self.build_cnf(best)
-            self.monitor.stats |= {"variables": formula.pool.top, "constraints": len(formula.clauses)}
-            return read_cnf(formula.clauses, formula.pool.top, decisions.variables, self.monitor), decisions
+            _, decisions = self.build_cnf(best, formula := FormulaWithCounts())
+            with self.model.blamed():
+                require_own_variables([literals for literals, _, _ in formula.counts], formula)
+            size = len(formula.clauses) + len(formula.counts)
+            self.monitor.stats |= {"variables": formula.pool.top, "constraints": size}
+            return read_cnf(formula, decisions.variables, self.monitor), decisions
         model, decisions = self.build_cpsat(self._stage)
         proto = model.proto
         if self.puzzle.goal:
@@ -196,22 +233,20 @@ class Propagate(ModelMethod):
             return read_cpsat(proto, indices, value, self.monitor), decisions
 
 
-def _branches(root: Root, search: Search) -> list[tuple[int, int]]:
-    """The ways to fix the variable with the fewest values, each as (position of a decision, its value)."""
-    network, views = root.problem.network, root.problem.decisions
-    position = {x: at for at, (x, _, _) in enumerate(views)}
-    splittable = (
-        x
-        for x in root.branching
-        if all(each.variable in root.grouped for each in network.selectors.get(x, ()))
-    )
-    domains = ((x, search.values(x)) for x in splittable)
-    options = [(x, values) for x, values in domains if 1 < len(values[: _WIDEST_SPLIT + 1]) <= _WIDEST_SPLIT]
-    if not options:
-        return []
-    x, values = min(options, key=lambda option: len(option[1]))
-    fixed = [(x, value) for value in values]
-    if x in network.selectors:
-        literals = [network.selectors[x][value] for value in values]
-        fixed = [(y, network.bases[y] + (mask >> 1 & 1)) for y, mask in literals]
-    return [(position[y], views[position[y]][1] * value + views[position[y]][2]) for y, value in fixed]
+def _as_decision(problem: Problem, x: int, value: int) -> tuple[int, int]:
+    """That a variable has a value, as the position of a decision and its value."""
+    if x in problem.network.selectors:
+        x, mask = problem.network.selectors[x][value]
+        value = problem.network.bases[x] + (mask >> 1 & 1)
+    position = next(at for at, view in enumerate(problem.decisions) if view[0] == x)
+    _, factor, constant = problem.decisions[position]
+    return position, factor * value + constant
+
+
+def _as_ranges(problem: Problem, cube: Cube) -> list[Range]:
+    ranges = []
+    for position, value in cube:
+        x, factor, constant = problem.decisions[position]
+        own, rest = divmod(value - constant, factor)
+        ranges.append((x, own, own - bool(rest)))  # which is empty if the view skips the value
+    return ranges

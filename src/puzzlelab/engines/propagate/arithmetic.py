@@ -126,13 +126,17 @@ class Arithmetic(Network):
                 self.post(kinds.GAP, [below + 1, above - 1, *terms], factors, guard)
 
     def _require_of_few(self, factors: dict[int, int], domain: Domain, least: int, most: int) -> bool:
-        """Use a special form for two or three small variables, if there is one."""
+        """Use a special form for these small variables, if there is one."""
         is_equation = domain[0][0] == domain[-1][1]
         if len(factors) == 3 and is_equation and sorted(factors.values()) in ([-1, 1, 1], [-1, -1, 1]):
             sign = sum(factors.values())
             z, x, y = sorted(factors, key=lambda each: factors[each] * sign)
             offset = self.bases[x] + self.bases[y] - self.bases[z] - domain[0][0] * sign
             self.post(kinds.TRIPLE, [*map(address, (x, y, z)), offset], factors, is_exact=True)
+            return True
+        if len(factors) > 2 and is_equation and set(factors.values()) in ({1}, {-1}):
+            total = domain[0][0] * max(factors.values()) - sum(self.bases[x] for x in factors)
+            self.post(kinds.UNIT_SUM, [total, *map(address, factors)], factors, is_exact=True)
             return True
         if len(factors) != 2:
             return False

@@ -7,7 +7,16 @@ from typing import NamedTuple
 
 from puzzlelab.engines.propagate import propagators as kinds
 from puzzlelab.engines.propagate.arithmetic import AT_MOST_ZERO, NOT_ZERO, Arithmetic
-from puzzlelab.engines.propagate.network import SMALL_SPAN, Linear, Literal, address, as_domain, signed
+from puzzlelab.engines.propagate.network import (
+    SMALL_SPAN,
+    TRUE,
+    Domain,
+    Linear,
+    Literal,
+    address,
+    as_domain,
+    signed,
+)
 
 _PAIRWISE_UP_TO = 8
 
@@ -31,8 +40,36 @@ class Constraints(Arithmetic):
                 self.clause([~guard, ~one, ~other])
             if least == 1:
                 self.clause([~guard, *literals])
+        elif most == 1 and least <= 1 and self.is_true(guard) and len(literals) <= SMALL_SPAN**2:
+            self._at_most_one(literals)
+            if least == 1:
+                self.clause(literals)
         else:
-            self.require(Linear.sum((self.as_number(each), 1) for each in literals), [(least, most)], guard)
+            total = Linear.sum((self.as_number(each), 1) for each in literals)
+            super().require(total, [(least, most)], guard)
+
+    def require(self, linear: Linear, domain: Domain, guard: Literal = TRUE) -> None:
+        """A sum that allows at most one true Boolean is as good as `add_at_most_one`."""
+        factors = linear.factors
+        is_count = len(factors) > 2 and all(abs(f) == 1 and self.bits[x] == 3 for x, f in factors.items())
+        if is_count and len(domain) == 1:
+            (bottom, top), ((least, most),) = self.bounds(linear), domain
+            literals = [Literal(x, 2 if factor > 0 else 1) for x, factor in factors.items()]
+            if most - bottom == 1:
+                return self.count(literals, least - bottom, 1, guard)
+            if top - least == 1:
+                return self.count([~each for each in literals], top - most, 1, guard)
+        return super().require(linear, domain, guard)
+
+    def _at_most_one(self, literals: list[Literal]) -> None:
+        """A true literal fixes its row and column in a grid, which makes those in any other false."""
+        places = [divmod(place, SMALL_SPAN) for place in range(len(literals))]
+        for axis in zip(*places, strict=True):
+            if max(axis):
+                self.hidden.add(line := self.variable([(0, max(axis))]))
+                for place, literal in zip(axis, literals, strict=True):
+                    self.rule(~literal, Literal(line, 1 << place))
+                    self.rule(Literal(line, 1 << place), ~literal, waits=True)
 
     def _select_one(self, literals: list[Literal]) -> None:
         """A variable that names the true literal lets the search take the group with the fewest left."""

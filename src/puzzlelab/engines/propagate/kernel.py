@@ -10,19 +10,18 @@ from puzzlelab.engines.propagate.store import (
     BOUND,
     DESCENDS,
     END,
-    FAILURES,
     FIRST,
     FIXED_DIFFERENCES,
     FIXED_RULES,
-    FIXED_WATCHERS,
     FRAME,
     HEAD,
     HUGE,
+    IS_DEAF,
     IS_EXACT,
-    IS_QUEUED,
     KIND,
     LAST,
     LEARNS,
+    LISTS_END,
     NODES,
     OBJECTIVE,
     OUTPUT,
@@ -39,8 +38,8 @@ from puzzlelab.engines.propagate.store import (
     TOP,
     TRAIL_LIMIT,
     VARIABLES_END,
-    WATCHERS,
     WEIGHT,
+    WORK,
     Memory,
     high,
     keep,
@@ -64,6 +63,8 @@ FRAME_WORDS = 5
 PROPAGATING, BACKTRACKING, DONE, AT_FIXPOINT = range(4)
 
 FULL_PRIORITY = 1 << 24
+CONSTRAINT_WEIGHT = 8
+"""What a propagator or a failure adds to a variable's weight. A neighbour in an all-different adds 1."""
 _LARGEST_SIZE = 1 << 12
 
 
@@ -96,7 +97,7 @@ def _tell_watchers(m: Memory, x: int, bits: int, but: int) -> bool:
         at += 3
     m[TOP] = top
     if is_alive:
-        wake(m, m[x + WATCHERS], m[x + FIXED_WATCHERS + is_fixed], bits, but)
+        wake(m, x, is_fixed, but)
     return is_alive
 
 
@@ -109,7 +110,7 @@ def _propagate(m: Memory, work: int) -> tuple[int, int]:
             x, bits = m[head], m[head + 2]
             head += 3
             if m[x] == bits:  # or else a later entry has the news
-                work -= 8 + m[x + FIXED_WATCHERS] - m[x + RULES]
+                work -= 4 + ((m[x + LISTS_END] - m[x + RULES]) >> 1)
                 if not _tell_watchers(m, x, bits, p if head <= own_end else 0):
                     return BACKTRACKING, work
         queue = m[QUICK_QUEUE]
@@ -120,8 +121,8 @@ def _propagate(m: Memory, work: int) -> tuple[int, int]:
             return AT_FIXPOINT if m[queue + FIRST] == m[queue + LAST] else PROPAGATING, work
         p = m[queue + RING + (m[queue + FIRST] & m[QUEUE_MASK])]
         m[queue + FIRST] += 1
-        m[p + IS_QUEUED] = 0
-        work -= m[p + END] - p
+        m[p + IS_DEAF] = 0
+        work -= 2 * (m[p + END] - p)
         if not run(m, p):
             return BACKTRACKING, work
         own_end = m[TOP] if m[p + KIND] <= LAST_IDEMPOTENT else 0
@@ -131,7 +132,7 @@ def _propagate(m: Memory, work: int) -> tuple[int, int]:
 def _empty(m: Memory, queue: int) -> None:
     first = m[queue + FIRST]
     while first < m[queue + LAST]:
-        m[m[queue + RING + (first & m[QUEUE_MASK])] + IS_QUEUED] = 0
+        m[m[queue + RING + (first & m[QUEUE_MASK])] + IS_DEAF] = 0
         first += 1
     m[queue + FIRST] = first
 
@@ -166,6 +167,7 @@ def search(memory: Array, solutions: Array, wanted: int, work: int) -> int:
     """
     m, out, room = pointer_to(memory), pointer_to(solutions), len(solutions)
     found = written = 0
+    m[WORK] += work
     state, frame = m[STATE], m[FRAME]
     while wanted == 0 and written < room and state != DONE:
         state = PROPAGATING if narrow(m, out[written], out[written + 1], out[written + 2]) else DONE
@@ -176,17 +178,16 @@ def search(memory: Array, solutions: Array, wanted: int, work: int) -> int:
             if state == BACKTRACKING:
                 _empty(m, m[QUICK_QUEUE])
                 _empty(m, m[SLOW_QUEUE])
-                m[FAILURES] += 1
                 if m[LEARNS] and frame != m[STACK]:
                     x = m[frame + VARIABLE]
-                    m[x + WEIGHT] += 1
+                    m[x + WEIGHT] += CONSTRAINT_WEIGHT
                     m[x + PRIORITY] = FULL_PRIORITY // m[x + WEIGHT] + 1
 
         if state == AT_FIXPOINT:
             if wanted == 0:
                 break
             unfixed = m[frame + UNFIXED]
-            work -= 4 * (m[VARIABLES_END] - unfixed)
+            work -= 50 + 2 * (m[AUXILIARY + (unfixed >= m[AUXILIARY])] - unfixed)
             x = 0
             while x == 0 and unfixed < m[VARIABLES_END]:
                 x, unfixed = _select(m, unfixed, m[AUXILIARY + (unfixed >= m[AUXILIARY])])
@@ -232,4 +233,5 @@ def search(memory: Array, solutions: Array, wanted: int, work: int) -> int:
             if goal == 0 or narrow(m, goal, low(m, goal), m[BOUND]):
                 state = PROPAGATING
     m[STATE], m[FRAME] = state, frame
+    m[WORK] -= work
     return found

@@ -5,7 +5,7 @@ Variables are numbered here. `walk.py` lays them out in the search's memory.
 
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -134,6 +134,8 @@ class Network:
         """Variables that may keep a wrong value although all others are fixed."""
         self.selectors: dict[int, list[Literal]] = {}
         """Variables that say which one of some literals is true. They are good to branch on."""
+        self.hidden: set[int] = set()
+        """Variables that only pass news on. The search need not fix them."""
         self.variable([(0, 0)])
 
     # Variables
@@ -216,6 +218,24 @@ class Network:
             self.inexact.add(guard.variable)
         if not is_exact:
             self.inexact |= scope
+
+    def quieten_sums(self, shown: Collection[int]) -> None:
+        """Where a TRIPLE defines a variable that matters only once fixed, its operands need not report more.
+
+        Such is a difference in an all-different. What it loses itself is still passed back to them.
+        """
+        quiet = set()
+        for x, watchers in self.watchers.items():
+            is_unread = len(watchers) == 1 and x not in shown and not self.rules.get(x)
+            if is_unread and self.posted[watchers[0][0]].kind == kinds.TRIPLE:
+                quiet.add(watchers[0])
+        for x, watchers in self.watchers.items():
+            if len(watchers) > 1:
+                self.fixed_watchers[x] += [each for each in watchers if each in quiet]
+                watchers[:] = [each for each in watchers if each not in quiet]
+
+    def degree(self, x: int) -> int:
+        return len(self.watchers.get(x, ())) + len(self.fixed_watchers.get(x, ()))
 
     def clause(self, literals: Iterable[Literal]) -> None:
         masks: dict[int, int] = {}

@@ -1,4 +1,4 @@
-"""The propagators. Each takes the memory and the range of its arguments, and returns False on failure.
+"""The propagators. Each takes the memory, and its record or its arguments, and returns False on failure.
 
 One may prune as little as it likes, but must fail if all its variables are fixed and break the constraint.
 To add a kind: write it here, give it a number and a line in `run`, and post it with `Network.post`.
@@ -19,13 +19,28 @@ from puzzlelab.engines.propagate.store import (
     low,
     narrow,
     remove,
+    retire,
     save,
     shifted,
 )  # fmt: skip
-from puzzlelab.kernels.bits import lowest_bit, popcount, reversed_bits
+from puzzlelab.kernels.bits import highest_bit, lowest_bit, popcount, reversed_bits
 from puzzlelab.kernels.kernel import helper, subroutine
 
-TRIPLE, PAIR, CLAUSE, PERMUTATION, LINEAR, GAP, EXCLUDE, MAXIMUM, PRODUCT, ELEMENT, TABLE, CIRCUIT = range(12)
+(
+    TRIPLE,
+    PAIR,
+    CLAUSE,
+    UNIT_SUM,
+    PERMUTATION,
+    LINEAR,
+    GAP,
+    EXCLUDE,
+    MAXIMUM,
+    PRODUCT,
+    ELEMENT,
+    TABLE,
+    CIRCUIT,
+) = range(13)
 LAST_IDEMPOTENT = CLAUSE
 """Up to this kind, a propagator need not hear of its own changes."""
 SLOW_KINDS = (PERMUTATION, TABLE, CIRCUIT)
@@ -47,6 +62,7 @@ def triple(m: Memory, at: int) -> bool:
         new_y |= shifted(sums, -places)
         new_z |= sums
         xs &= xs - 1
+    retire(m, at - ARGUMENTS, new_x & (new_x - 1) | new_y & (new_y - 1) == 0)
     return keep(m, x, new_x) & keep(m, y, new_y) & keep(m, z, new_z)
 
 
@@ -61,20 +77,56 @@ def pair(m: Memory, at: int) -> bool:
         new_x |= xs & -xs if supports else 0
         new_y |= supports
         xs &= xs - 1
+    retire(m, at - ARGUMENTS, (new_x & (new_x - 1) == 0) | (new_y & (new_y - 1) == 0))
     return keep(m, x, new_x) & keep(m, y, new_y)
 
 
 @helper
-def clause(m: Memory, at: int, end: int) -> bool:
+def clause(m: Memory, p: int) -> bool:
     """Arguments: literals, on different variables."""
-    unit = 0
+    at, end, unit = p + ARGUMENTS, m[p + END], 0
     while at < end:
         if m[m[at]] & m[at + 1]:
-            if unit or m[m[at]] & ~m[at + 1] == 0:
+            is_true = m[m[at]] & ~m[at + 1] == 0
+            if unit or is_true:
+                retire(m, p, is_true)
                 return True
             unit = at
         at += 2
     return unit != 0 and keep(m, m[unit], m[unit + 1])
+
+
+@helper
+def unit_sum(m: Memory, p: int) -> bool:
+    """An equation on small variables with factors of 1. Arguments: the total of their bits, and them."""
+    start, end = p + ARGUMENTS + 1, m[p + END]
+    total = m[start - 1]
+    rise, fall, widest, unfixed, x, y = total, -total, 0, 0, 0, 0
+    at = start
+    while at < end:
+        first, last = lowest_bit(m[m[at]]), highest_bit(m[m[at]])
+        rise, fall, widest = rise - first, fall + last, max(widest, last - first)
+        unfixed += first != last
+        y = x if first != last else y
+        x = m[at] if first != last else x
+        at += 1
+    if rise < 0 or fall < 0:
+        return False
+    if unfixed == 2:  # each domain is a mirror image of the other
+        places = rise + lowest_bit(m[x]) + lowest_bit(m[y]) - 63
+        return keep(m, x, shifted(reversed_bits(m[y]), places)) & keep(
+            m, y, shifted(reversed_bits(m[x]), places)
+        )
+    if unfixed < 2:
+        retire(m, p, True)
+        return unfixed == 0 or keep(m, x, (m[x] & -m[x]) << rise)
+    is_alive, at = True, start if widest > min(rise, fall) else end
+    while at < end:
+        bits = m[m[at]]
+        most, least = min(lowest_bit(bits) + rise, 63), max(highest_bit(bits) - fall, 0)
+        is_alive &= keep(m, m[at], (-1 << least) & ~(-2 << most))
+        at += 1
+    return is_alive
 
 
 @helper
@@ -143,6 +195,9 @@ def linear(m: Memory, p: int, is_enforced: bool) -> bool:
     if not is_possible or bottom > most or top < least or least > most:
         return keep(m, m[p + GUARD], ~m[p + GUARD_MASK]) if not is_enforced else False
     rise, fall = min(most, top) - bottom, top - max(least, bottom)
+    if bottom >= least and top <= most:
+        retire(m, p, True)
+        return True
     if not is_enforced:
         return True
 
@@ -343,7 +398,9 @@ def run(m: Memory, p: int) -> bool:
     if kind == PAIR:
         return pair(m, at)
     if kind == CLAUSE:
-        return clause(m, at, end)
+        return clause(m, p)
+    if kind == UNIT_SUM:
+        return unit_sum(m, p)
     if kind == PERMUTATION:
         return permutation(m, at, end)
     if kind == EXCLUDE:

@@ -1,10 +1,12 @@
 """From a CP-SAT proto or a CNF formula to a network. None of it is shared with the Boolean lowering."""
 
+import operator
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from puzzlelab.core.formula import Formula
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.propagate.arithmetic import INFINITY, ZERO
 from puzzlelab.engines.propagate.constraints import Constraints, Interval
@@ -27,15 +29,38 @@ class Problem:
     """A variable to minimise."""
 
 
-def read_cnf(
-    clauses: Sequence[Sequence[int]], top: int, decisions: Sequence[int], monitor: Monitor
-) -> Problem:
-    network = Constraints()
-    for _ in range(top):
-        network.boolean()
-    for clause in clauses:
+class FormulaWithCounts(Formula):
+    """It keeps each counting constraint whole, as (literals, least, most)."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.counts: list[tuple[list[int], int, int]] = []
+
+    def at_most(self, literals: Iterable[int], bound: int, encoding: str | None = None) -> None:
+        self.counts.append((list(map(int, literals)), 0, operator.index(bound)))
+
+    def exactly(self, literals: Iterable[int], bound: int, encoding: str | None = None) -> None:
+        self.counts.append((list(map(int, literals)), operator.index(bound), operator.index(bound)))
+
+    def at_most_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
+        self.at_most(literals, 1)
+
+    def exactly_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
+        self.exactly(literals, 1)
+
+
+def read_cnf(formula: FormulaWithCounts, decisions: Sequence[int], monitor: Monitor) -> Problem:
+    def literals(numbers: Iterable[int]) -> list[Literal]:
         monitor.check()
-        network.clause(Literal(abs(each), 2 if each > 0 else 1) for each in clause)
+        return [Literal(abs(each), 2 if each > 0 else 1) for each in numbers]
+
+    network = Constraints()
+    for _ in range(formula.pool.top):
+        network.boolean()
+    for clause in formula.clauses:
+        network.clause(literals(clause))
+    for counted, least, most in formula.counts:
+        network.count(literals(counted), least, most, TRUE)
     return Problem(network, [(x, 1, 0) for x in decisions])
 
 

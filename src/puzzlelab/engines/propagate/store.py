@@ -29,8 +29,8 @@ OUTPUT, OUTPUT_END = 12, 13  # the list of those that a solution shows
 OBJECTIVE, BOUND = 14, 15  # a variable, or 0, that must be at most the bound
 LEARNS, DESCENDS = 16, 17  # whether failures steer the variable order; whether large values come first
 STATE = 18
-FAILURES = 19
-REGISTERS = 24
+WORK = 19  # all that has been spent, in units of about a nanosecond
+REGISTERS = 20
 
 # A variable's record
 BITS = 0  # 0 for a wide variable
@@ -38,7 +38,7 @@ BASE = 1  # the value of bit 0
 LOW, HIGH = 2, 3
 BITSET = 4  # a wide variable's words of 32 values, or 0
 SAVED_AT = 5  # the node at which its bounds were last put on the trail
-WEIGHT, PRIORITY = 6, 7  # the search takes the least product of size and priority
+WEIGHT, PRIORITY = 6, 7  # the latter is the former's inverse; the least size * priority goes first
 IS_EXACT = 8  # whether each value that is left is a solution, once all other variables are fixed
 # Its lists lie end to end. Those that begin with FIXED apply only once it has one value.
 FIXED_DIFFERENCES, RULES, FIXED_RULES, WATCHERS, FIXED_WATCHERS, LISTS_END = range(9, 15)
@@ -47,7 +47,7 @@ VARIABLE_WORDS = 16
 
 # A propagator's record
 KIND = 0
-IS_QUEUED = 1
+IS_DEAF = 1  # 1 while it is queued, and while it is entailed: nothing need wake it
 QUEUE = 2
 GUARD, GUARD_MASK = 3, 4  # its enforcement literal
 END = 5
@@ -119,16 +119,25 @@ def save(m: Memory, address: int) -> None:
 
 
 @helper
-def wake(m: Memory, at: int, end: int, bits: int, but: int) -> None:
-    """Queue these watchers. Each is a propagator, and a mask of the values that let it sleep."""
+def retire(m: Memory, p: int, is_entailed: bool) -> None:
+    """Let the running propagator rest until the search backtracks. As in `keep`, there is no branch."""
+    top = m[TOP]
+    m[p + IS_DEAF], m[top], m[top + 1], m[top + 2] = is_entailed, p + IS_DEAF, 0, NEVER
+    m[TOP] = top + 3 * is_entailed
+
+
+@helper
+def wake(m: Memory, x: int, is_fixed: bool, but: int) -> None:
+    """Queue a variable's watchers. Each is a propagator, and a mask of the values that let it sleep."""
+    at, end, bits = m[x + WATCHERS], m[x + FIXED_WATCHERS + is_fixed], m[x]
     ring_mask = m[QUEUE_MASK]
     while at < end:
         p = m[at]
-        queue, is_queued = m[p + QUEUE], m[p + IS_QUEUED]
-        is_due = (is_queued ^ 1) & (bits & m[at + 1] == 0) & (p != but)
+        queue, is_deaf = m[p + QUEUE], m[p + IS_DEAF]
+        is_due = (is_deaf ^ 1) & (bits & m[at + 1] == 0) & (p != but)
         last = m[queue + LAST]
         m[queue + RING + (last & ring_mask)] = p
-        m[queue + LAST], m[p + IS_QUEUED] = last + is_due, is_queued | is_due
+        m[queue + LAST], m[p + IS_DEAF] = last + is_due, is_deaf | is_due
         at += 2
 
 
@@ -145,7 +154,7 @@ def _narrow_wide(m: Memory, x: int, least: int, most: int) -> bool:
         save(m, x + LOW)
         save(m, x + HIGH)
     m[x + LOW], m[x + HIGH] = least, most
-    wake(m, m[x + WATCHERS], m[x + FIXED_WATCHERS + (least == most)], m[x], x)
+    wake(m, x, least == most, x)
     return True
 
 

@@ -1,7 +1,7 @@
 """A network laid out in memory, and the searches that start from it."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,7 +10,6 @@ from puzzlelab.engines.propagate import kernel, store
 from puzzlelab.engines.propagate.network import Network, address, bits_of, signed
 from puzzlelab.engines.propagate.propagators import SLOW_KINDS, TABLE
 from puzzlelab.engines.propagate.reading import Problem
-from puzzlelab.errors import unknown
 from puzzlelab.kernels.depth_first import Walk
 from puzzlelab.kernels.kernel import Array
 
@@ -19,83 +18,59 @@ Range = tuple[int, int, int]
 
 _WORK_A_CALL = 10_000_000
 _WORDS_A_CALL = 1 << 14
+_MOST_A_CALL = 1 << 40
+"""Solutions. One more domain, counted in bulk, must still fit in an int64."""
+_WIDEST_SPLIT = 1024
 _NOTHING = np.zeros(0, np.int64)
 
-ORDERS = {"variable_order": ("smallest", "weighted", "input"), "value_order": ("min", "max")}
 
+class Style(NamedTuple):
+    """How to search. It changes the nodes and the order of the solutions, and nothing else."""
 
-@dataclass(frozen=True)
-class Order:
-    variable_order: str = "smallest"
-    """The smallest domain; the same, divided by the failures that followed from it; or the model's order."""
+    variable_order: str = "degree"
+    """The `smallest` domain; its size over the variable's `degree` or `weighted` by failures; or `input`."""
     value_order: str = "min"
-
-    @classmethod
-    def of(cls, params: Iterable[tuple[str, str]]) -> "Order":
-        for name, value in params:
-            if name not in ORDERS:
-                raise unknown("propagate parameter", name, ORDERS)
-            if value not in ORDERS[name]:
-                raise unknown(name, value, ORDERS[name])
-        return cls(**dict(params))
 
 
 class Root:
     """A problem's memory after the first propagation. Each search works on a copy."""
 
-    def __init__(self, problem: Problem, order: Order, monitor: Monitor) -> None:
+    def __init__(self, problem: Problem, monitor: Monitor) -> None:
         self.problem, self.monitor = problem, monitor
         network = problem.network
-        shown = [x for x, _, _ in problem.decisions]
-        decisions = dict.fromkeys(shown)
-        selectors = [
-            x
-            for x, literals in network.selectors.items()
-            if all(each.variable in decisions for each in literals)
-        ]
-        # Ties go to the first. A group's Booleans come last, as the group says more than any one of them.
-        self.grouped = {
-            each.variable
-            for x in selectors
-            for each in network.selectors[x]
-            if network.bits[each.variable] == 3
-        }
-        self.branching = [*selectors, *(x for x in decisions if x not in self.grouped)]
-        others = sorted(set(range(len(network.domains))).difference(self.branching, self.grouped))
-        self.branching = [x for x in self.branching if network.size(x) > 1]
-        others = [x for x in others if network.size(x) > 1]
-
+        self.branching, others = _sections(problem)
+        network.quieten_sums(set(self.branching))
         m = _laid_out(network, monitor)
-        for rank, x in enumerate([*self.branching, *others]):
-            m[address(x) + store.RANK] = rank
-            m[address(x) + store.PRIORITY] = 0 if order.variable_order == "input" else kernel.FULL_PRIORITY
-        m[store.LEARNS], m[store.DESCENDS] = order.variable_order == "weighted", order.value_order == "max"
-        outputs = shown if problem.objective is None else [*shown, problem.objective]
-        for register, section in (
-            (store.BRANCHING, self.branching),
-            (store.AUXILIARY, others),
-            (store.OUTPUT, outputs),
-        ):
+        for rank, x in enumerate(searched := [*self.branching, *others]):
+            weight = kernel.CONSTRAINT_WEIGHT * (1 + network.degree(x))
+            m[address(x) + store.WEIGHT] = weight = weight + len(network.differences.get(x, ()))
+            m[address(x) + store.RANK], m[address(x) + store.PRIORITY] = (
+                rank,
+                kernel.FULL_PRIORITY // weight + 1,
+            )
+        self.priorities = np.array([address(x) + store.PRIORITY for x in searched], np.int64)
+
+        outputs = [x for x, _, _ in problem.decisions]
+        outputs += [] if problem.objective is None else [problem.objective]
+        sections = {store.BRANCHING: self.branching, store.AUXILIARY: others, store.OUTPUT: outputs}
+        for register, section in sections.items():
             m[register] = len(m)
             m += map(address, section)
         m[store.VARIABLES_END], m[store.OUTPUT_END] = m[store.OUTPUT], len(m)
         self.width = len(outputs)
-        self.factors, self.constants = (
-            np.array([view[at] for view in problem.decisions], np.int64) for at in (1, 2)
-        )
+        _, self.factors, self.constants = np.array(problem.decisions, np.int64).reshape(-1, 3).T
 
-        # A wide variable is halved at each level. The trail grows on demand, but one node must always fit.
-        depth = sum(
-            1 if network.bits[x] else network.size(x).bit_length() + 12 for x in [*self.branching, *others]
-        )
+        # A wide variable is halved at each level, and its bitset may hide how far apart its bounds are.
+        depth = sum(1 if network.bits[x] else 64 for x in searched)
         m[store.STACK] = m[store.FRAME] = stack = len(m)
         m += [0] * (kernel.FRAME_WORDS * (depth + 2))
         m[stack + kernel.UNFIXED] = m[store.BRANCHING]
+
         changes = sum(network.size(x) + 2 if network.has_holes(x) else 2 for x in range(len(network.domains)))
-        self.margin = 3 * (
-            changes + sum(each.arguments[1] for each in network.posted if each.kind == TABLE) + 8
-        )
-        m[store.TOP] = m[store.HEAD] = trail = len(m)
+        changes += sum(each.arguments[1] if each.kind == TABLE else 1 for each in network.posted)
+        self.margin = 3 * (changes + 8)
+        """The most that one node can add to the trail, which otherwise grows on demand."""
+        m[store.HEAD] = trail = len(m)
         for x, bits in enumerate(network.bits):  # every small variable is news at the root
             m += [address(x), signed(bits), m[address(x)]] if bits else []
         m[store.TOP] = len(m)
@@ -103,14 +78,30 @@ class Root:
             m[store.STATE] = kernel.DONE
 
         self.memory: Array = np.array(m, np.int64)
-        first = Search(self, ())
-        self.memory = first.memory[:trail].copy()
+        self.memory = Search(self, ()).memory[:trail].copy()
         self.memory[store.TOP] = self.memory[store.HEAD] = trail
-        self.memory[store.NODES] = 1
+        self.memory[store.NODES], self.memory[store.WORK] = 1, 0
+
+
+def _sections(problem: Problem) -> tuple[list[int], list[int]]:
+    """The variables that tell solutions apart, and the auxiliary ones.
+
+    A selector stands for its Booleans, since the group with the fewest left says more than any one of them.
+    """
+    network = problem.network
+    decisions = dict.fromkeys(x for x, _, _ in problem.decisions)
+    groups = {x: [y for y, _ in literals] for x, literals in network.selectors.items()}
+    selectors = [
+        x for x, group in groups.items() if all(y in decisions and network.bits[y] == 3 for y in group)
+    ]
+    grouped = {y for x in selectors for y in groups[x]}
+    branching = [*selectors, *(x for x in decisions if x not in grouped)]
+    others = sorted(set(range(len(network.domains))).difference(branching, grouped, network.hidden))
+    return [x for x in branching if network.size(x) > 1], [x for x in others if network.size(x) > 1]
 
 
 def _laid_out(network: Network, monitor: Monitor) -> list[int]:
-    """The registers, variables, propagators, queues and watch lists, with every propagator queued."""
+    """The registers, variables, queues, propagators and watch lists, with every propagator queued."""
     m = [0] * address(len(network.domains))
     ring = 1 << (len(network.posted) + 1).bit_length()
     m[store.QUEUE_MASK] = ring - 1
@@ -131,7 +122,7 @@ def _laid_out(network: Network, monitor: Monitor) -> list[int]:
         at, base, top = address(x), domain[0][0], domain[-1][1]
         m[at + store.BITS], m[at + store.BASE] = signed(network.bits[x]), base
         m[at + store.LOW], m[at + store.HIGH], m[at + store.SAVED_AT] = base, top, -1
-        m[at + store.WEIGHT], m[at + store.IS_EXACT] = 1, x not in network.inexact
+        m[at + store.IS_EXACT] = x not in network.inexact and top - base < store.HUGE
         if not network.bits[x] and network.has_holes(x):
             m[at + store.BITSET], bits = len(m), bits_of(domain, base)
             m += [bits >> first & 0xFFFFFFFF for first in range(0, top - base + 1, 32)]
@@ -158,11 +149,15 @@ def _laid_out(network: Network, monitor: Monitor) -> list[int]:
 class Search(Walk[list[int]]):
     """One search below the root, within some ranges. It yields the values of the decisions."""
 
-    def __init__(self, root: Root, ranges: Sequence[Range]) -> None:
+    def __init__(self, root: Root, ranges: Sequence[Range], style: Style = Style()) -> None:  # noqa: B008
         self._root, self.memory = root, root.memory
         self._solutions = _NOTHING
         self._batch = 1
         self._grow()
+        self.memory[store.LEARNS] = style.variable_order == "weighted"
+        self.memory[store.DESCENDS] = style.value_order == "max"
+        if style.variable_order in ("input", "smallest"):
+            self.memory[root.priorities] = style.variable_order == "smallest"
         given = np.array([(address(x), least, most) for x, least, most in ranges], np.int64).ravel()
         kernel.search(self.memory, given, 0, _WORK_A_CALL)
         while self.memory[store.STATE] == kernel.PROPAGATING:
@@ -173,9 +168,40 @@ class Search(Walk[list[int]]):
     def is_done(self) -> bool:
         return bool(self.memory[store.STATE] == kernel.DONE)
 
+    @property
+    def work(self) -> int:
+        """A measure of the time so far that is the same on every run."""
+        return int(self.memory[store.WORK])
+
+    def ends_within(self, work: int) -> bool:
+        """Search on, only to see how much work it takes."""
+        while not self.is_done and self.work < work:
+            self._root.monitor.check()
+            self._call(_NOTHING, _MOST_A_CALL, min(work - self.work, _WORK_A_CALL))
+        return self.is_done
+
+    def first_branch(self) -> tuple[list[Range], int]:
+        """The values of the decision that it takes first, and how many are open. This uses the search up.
+
+        There are no values if there is nothing to decide, or the domain is too wide to list.
+        """
+        m = self.memory
+        before = m[: address(len(self._root.problem.network.domains))].copy()
+        kernel.search(m, np.empty(self._root.width + 1, np.int64), 1, 0)
+        frame = int(m[store.FRAME])
+        if frame == m[store.STACK] or (open_ := int(m[store.AUXILIARY] - m[frame + kernel.UNFIXED])) <= 0:
+            return [], 0
+        at = int(m[frame + kernel.VARIABLE])
+        bits, base, least, most = before[at : at + store.HIGH + 1].tolist()
+        if most - least >= _WIDEST_SPLIT and not bits:
+            return [], 0
+        x = (at - address(0)) // store.VARIABLE_WORDS
+        values = (value for value in range(least, most + 1) if not bits or bits >> (value - base) & 1)
+        return [(x, value, value) for value in values], open_
+
     def advance(self, wanted: int) -> int:
         if wanted > 1:
-            return self._call(_NOTHING, min(wanted, 1 << 40))
+            return self._call(_NOTHING, min(wanted, _MOST_A_CALL))
         width = max(self._root.width, 1)
         self._solutions = np.empty(self._batch * width, np.int64)
         found = self._call(self._solutions, self._batch)
@@ -198,18 +224,11 @@ class Search(Walk[list[int]]):
         """From the next branch on, for branch and bound."""
         self.memory[store.OBJECTIVE], self.memory[store.BOUND] = address(x), max(bound, -store.HUGE)
 
-    def values(self, x: int) -> Sequence[int]:
-        """What is left of a domain, before the search begins. For a wide one, all between its bounds."""
-        bits, base, least, most = self.memory[address(x) : address(x) + store.HIGH + 1].tolist()
-        return (
-            [base + at for at in range(most - base + 1) if bits >> at & 1] if bits else range(least, most + 1)
-        )
-
-    def _call(self, solutions: Array, wanted: int) -> int:
+    def _call(self, solutions: Array, wanted: int, work: int = _WORK_A_CALL) -> int:
         if self.memory[store.TOP] >= self.memory[store.TRAIL_LIMIT]:
             self._grow()
         before = int(self.memory[store.NODES])
-        found = kernel.search(self.memory, solutions, wanted, _WORK_A_CALL)
+        found = kernel.search(self.memory, solutions, wanted, work)
         self.nodes += int(self.memory[store.NODES]) - before
         return found
 

@@ -30,6 +30,7 @@ def check(
 
     The sets of solutions are compared where they can be listed, and otherwise the counts. It takes at most 90
     seconds, unless you name a method or a time limit. With no puzzle, it checks five classics.
+    A family with only a model has its engines compared, which cannot show that the model is right.
     """
     if puzzle is None and not observer.shows_reports:
         raise PuzzleError("check takes a puzzle")

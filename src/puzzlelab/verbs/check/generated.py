@@ -58,6 +58,7 @@ class RandomCheck:
     refusal: str | None = None
     interrupted: bool = False
     disagreement: Shrunk[CheckReport] | None = None
+    caveat: str | None = None
 
     @property
     def agree(self) -> bool | None:
@@ -73,6 +74,7 @@ class RandomCheck:
         found = self.disagreement
         row = {name: getattr(self, name) for name in ("cases", "agreed", "open", "refused", "seed")}
         notes = [found.puzzle.to_line(), *found.failure.differences] if found else []
+        notes += [self.caveat] if self.caveat else []
         return html_report(f"{self.family}: {self.verdict}", [row], notes)
 
     def to_json(self) -> dict[str, Any]:
@@ -81,6 +83,7 @@ class RandomCheck:
             "family": self.family,
             "status": "interrupted" if self.interrupted else "timeout" if self.open else "complete",
             "agree": self.agree,
+            "caveat": self.caveat,
             "counterexample": found.puzzle.to_line() if found else None,
             "keys": found.puzzle.to_keys() if found else None,
             "differences": found.failure.differences if found else [],
@@ -112,6 +115,7 @@ def random_check(
             except Unsupported as refusal:
                 report, tally.refusal = CheckReport(None, (), ()), str(refusal)
             tally.cases += 1
+            tally.caveat = tally.caveat or report.caveat
             if report.agree is False:
                 tally.disagreement = _shrunk(puzzle, report, keys, settings)
                 tally.interrupted = tally.disagreement.status == "interrupted"

@@ -1,8 +1,8 @@
 """Which methods a check calls, in what order, and for how long.
 
 The search goes first, since its count shows who can follow: `cpsat` and `sat` must list every solution,
-`cover` must visit each, and only `sweep` does not mind their number. Each model gets a short turn, until
-one finishes.
+`cover` and `propagate` must visit each, and only `sweep` does not mind their number. Each model gets a short
+turn, until one finishes. A family with only a model has `propagate` in the place of a search.
 """
 
 import math
@@ -14,6 +14,7 @@ from typing import Any
 from puzzlelab.core.code import is_python_file
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.family import REFERENCE_SEARCH, Family
+from puzzlelab.core.model import SolverOptions
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
 from puzzlelab.engines.choice import Choice, ModelChoice, SearchChoice
@@ -29,6 +30,7 @@ from puzzlelab.verbs.check.runs import (
     CrossCheck,
     Plan,
     Run,
+    has_search,
     shares_code,
 )
 
@@ -37,8 +39,8 @@ from puzzlelab.verbs.check.runs import (
 
 def what_is_missing(family: Family[Any, Any], settings: Settings) -> str | None:
     place = family.code.path
-    if not (family.strategies or settings.strategy):
-        return f"{place} has no search to hold its model against; write search(puzzle)"
+    if not (family.models or settings.model or family.strategies or settings.strategy):
+        return f"{place} has no search and no model; write search(puzzle) and cpsat(puzzle, model)"
     if not (family.models or settings.model):
         return f"{place} has no model to hold its search against; write cpsat(puzzle, model) or cnf(...)"
     return None
@@ -54,6 +56,8 @@ def thorough_plan(puzzle: Puzzle[Any]) -> Plan:
     for name in family.models:
         with suppress(Unsupported):
             plan.append(model_run(puzzle, Settings(model=name)))
+            if not family.strategies:
+                plan.append(model_run(puzzle, Settings(model=name, engine="propagate")))
     return plan
 
 
@@ -79,7 +83,7 @@ def model_run(puzzle: Puzzle[Any], settings: Settings) -> Run:
 
 # Which methods a check calls, in what order, and for how long.
 
-COUNTING_ENGINES = ("cover", "sweep")
+COUNTING_ENGINES = ("cover", "sweep", "propagate")
 
 _SOME = Question(listing=True, limit=2000)
 _QUICK_TO_LIST = 100_000
@@ -100,12 +104,16 @@ class IndependentMethods:
 
     def __init__(self, puzzle: Puzzle[Any], settings: Settings, *, up_to_symmetry: bool = False) -> None:
         self.puzzle, self.settings = puzzle, settings
-        self.names_engine = valid_engine(settings.engine) not in ("auto", "backtrack")
+        self.has_search = has_search(puzzle, settings)
+        references = ("backtrack",) if self.has_search else ("backtrack", "propagate")
+        self.names_engine = valid_engine(settings.engine) not in ("auto", *references)
         self.searches = self._searches(Question(up_to_symmetry=up_to_symmetry))
         self.models = self._models()
 
     def _searches(self, count: Question) -> list[Plan]:
         """Each lists, with no symmetry and no memo, and then counts, which takes a faster path of its own."""
+        if not self.has_search:
+            return self._propagation(count)
         named = self.settings.strategy
         strategies: list[str | Path | None] = [named] if named else []
         if family_of(self.puzzle).strategies and (not named or is_python_file(named)):
@@ -113,14 +121,27 @@ class IndependentMethods:
         searching = Settings(engine="backtrack", limits=self.settings.limits)
         return [search_runs(self.puzzle, replace(searching, strategy=each), [count]) for each in strategies]
 
+    def _propagation(self, count: Question) -> list[Plan]:
+        own = self.settings.solver_options if self.settings.engine == "propagate" else SolverOptions()
+        settings = replace(self.settings, engine="propagate", solver_options=own)
+        try:
+            return [search_runs(self.puzzle, settings, [count])]
+        except Unsupported:
+            return []
+
     def _models(self) -> list[Run]:
         settings = replace(self.settings, strategy=None)
+        if not self.has_search and settings.engine == "propagate":
+            settings = replace(settings, solver_options=SolverOptions())
         if self.names_engine:
             return [model_run(self.puzzle, settings)]
         models = [model_run(self.puzzle, replace(settings, engine="auto"))] if settings.model else []
         # Parameters suit one kind of solver, and with no engine named they go to SAT, as in `count`.
         solvers = [] if settings.model else ["sat"] if settings.solver_options.params else ["cpsat", "sat"]
-        for engine in [*solvers, *COUNTING_ENGINES]:
+        for engine in [
+            *solvers,
+            *(each for each in COUNTING_ENGINES if self.has_search or each != "propagate"),
+        ]:
             with suppress(Unsupported):
                 models.append(model_run(self.puzzle, replace(settings, engine=engine)))
         return models
@@ -131,7 +152,8 @@ class IndependentMethods:
         searched = cross_check.runs
         expected = max((result.found for result in searched), default=0)
         is_counted = not searched or any(result.status == "complete" for result in searched)
-        if cross_check.is_rationed and not is_counted and any(result.solutions for result in searched):
+        has_solutions = any(result.solutions for result in searched)
+        if cross_check.is_rationed and self.has_search and not is_counted and has_solutions:
             return  # there is no count to agree with, so the time is better spent on samples
         for choice, question in self.models:
             assert isinstance(choice, ModelChoice)
@@ -162,11 +184,12 @@ class IndependentMethods:
         try:
             question, ration = (_SOME, _LISTING_TURN) if counts else (LISTING, math.inf)
             first = cross_check.attempt(
-                choice, question, ration=ration, keeping=_KEPT_FOR_MODELS, until_found=True
+                choice, question, ration=ration, keeping=_KEPT_FOR_MODELS, until_found=self.has_search
             )
             place, counted = len(cross_check.attempts) - 1, None
             for counting, question in counts:
-                counted = cross_check.attempt(counting, question, keeping=_KEPT_FOR_MODELS)
+                ration = math.inf if self.has_search else _COUNTING_TURN  # two other engines may agree
+                counted = cross_check.attempt(counting, question, ration=ration, keeping=_KEPT_FOR_MODELS)
             if not (first and first.found and first.count is None and counted and counted.count is not None):
                 return
             if first.status == "timeout" and first.seconds * counted.count / first.found > METHOD_SECONDS:
@@ -178,7 +201,7 @@ class IndependentMethods:
                     cross_check.attempts.pop()
                 )  # the whole list takes the place of its beginning
         except Unsupported:
-            if choice.names["strategy"] == str(self.settings.strategy):
+            if choice.names.get("strategy") == str(self.settings.strategy):
                 raise
 
     def _is_named(self, choice: ModelChoice) -> bool:
@@ -191,7 +214,7 @@ class IndependentMethods:
             return True
         if choice.engine in COUNTING_ENGINES:
             is_useless = any(shares_code(result, choice.engine) for result in searched)
-            is_hopeless = choice.engine == "cover" and expected > _QUICK_TO_VISIT
+            is_hopeless = choice.engine != "sweep" and expected > _QUICK_TO_VISIT
             return not (is_useless or is_hopeless or self._has_answer(cross_check))
         if expected > (_QUICK_FOR_SOLVERS if cross_check.is_rationed else MOST_SOLUTIONS):
             return False
@@ -199,6 +222,8 @@ class IndependentMethods:
         return choice.engine == "cpsat" or choice.model.is_cnf or not self._has_answer(cross_check)
 
     def _has_answer(self, cross_check: CrossCheck) -> bool:
+        if not self.has_search:
+            return bool(cross_check.faults or cross_check.evidence())
         finished = (result.engine for result in cross_check.runs if result.status == "complete")
         return bool(cross_check.faults) or any(engine != "backtrack" for engine in finished)
 
@@ -230,7 +255,10 @@ class IndependentMethods:
         stopped = [
             (result.seconds * expected / result.found if result.found else math.inf, choice, question)
             for choice, question, result in cross_check.attempts
-            if result and result.status == "timeout" and result.engine not in ("backtrack", "sweep")
+            if result
+            and result.status == "timeout"
+            and result.engine not in ("backtrack", "sweep")
+            and (self.has_search or result.engine != "propagate")
         ]
         if stopped:
             needed, choice, question = min(stopped, key=lambda each: each[0])

@@ -8,6 +8,10 @@ from puzzlelab.io.text import html_report, plural
 
 Evidence = Literal["solutions", "counts", "samples"]
 
+ENGINES_ONLY = (
+    "there is only a model, so this compared engines: it cannot show that the model states the right puzzle"
+)
+
 
 @dataclass(frozen=True)
 class Sample:
@@ -24,7 +28,7 @@ class Sample:
 @dataclass(frozen=True, repr=False)
 class CheckReport:
     agree: bool | None
-    """True only when a model and a search both finished the whole puzzle; None when limits left it open."""
+    """True only when two independent methods finished the whole puzzle; None when limits left it open."""
     runs: tuple[Result, ...]
     differences: tuple[str, ...]
     missing: str | None = None
@@ -34,6 +38,8 @@ class CheckReport:
     samples: tuple[Sample, ...] = ()
     interrupted: bool = False
     has_published: bool = False
+    caveat: str | None = None
+    """What agreement does not show."""
 
     @property
     def count(self) -> int | None:
@@ -51,10 +57,13 @@ class CheckReport:
         runs, samples = [result.to_json() for result in self.runs], [vars(sample) for sample in self.samples]
         return {"agree": self.agree, "evidence": self.evidence, "count": self.count, "best": self.best,
                 "differences": self.differences, "runs": runs, "samples": samples,
-                "missing": self.missing}  # fmt: skip
+                "missing": self.missing, "caveat": self.caveat}  # fmt: skip
 
     @property
     def verdict(self) -> str:
+        if self.caveat and self.agree is not False and not self.samples:
+            agreed = "the engines agree" + " on the count" * (self.evidence == "counts")
+            return agreed if self.agree else "open: no two engines both finished"
         if self.agree is None:
             return (
                 "open: only samples were compared"
@@ -85,4 +94,6 @@ class CheckReport:
     def _repr_html_(self) -> str:
         columns = ("method", "status", "count", "distinct", "best", "seconds")
         rows = [{column: getattr(result, column) for column in columns} for result in self.runs]
-        return html_report(self.verdict, rows, filter(None, [*self.differences, self.sampling, self.missing]))
+        return html_report(
+            self.verdict, rows, filter(None, [*self.differences, self.sampling, self.missing, self.caveat])
+        )

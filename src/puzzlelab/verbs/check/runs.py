@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from puzzlelab.core.discovery import family_of
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
@@ -14,7 +15,7 @@ from puzzlelab.errors import Unsupported, WrongSolution
 from puzzlelab.runtime.cross_check import differences
 from puzzlelab.runtime.run import run
 from puzzlelab.runtime.settings import Settings
-from puzzlelab.verbs.check.report import CheckReport, Evidence, Sample
+from puzzlelab.verbs.check.report import ENGINES_ONLY, CheckReport, Evidence, Sample
 
 _PLAINEST = (
     ("cp_model_presolve", "false"),
@@ -144,14 +145,14 @@ class CrossCheck:
         return [*self.faults, *differences(self.runs, self.puzzle.obstacle(), self.published)]
 
     def evidence(self) -> Evidence | None:
-        """From a search and a model that both finished, if nothing differs."""
+        """From a search and a model that both finished, or with no search two engines, if nothing differs."""
         finished = [result for result in self.runs if result.status == "complete"]
         # Our search agreeing with our model says nothing of a user's search that did not finish.
         named = self.settings.strategy and str(self.settings.strategy)
         searches = [r for r in finished if r.engine == "backtrack" and named in (None, r.strategy)]
         pairs = [
             (search, model)
-            for search in searches
+            for search in (searches if has_search(self.puzzle, self.settings) else finished)
             for model in finished
             if model.engine != "backtrack" and not shares_code(search, model.engine)
         ]
@@ -176,6 +177,7 @@ class CrossCheck:
             tuple(self.samples),
             self.is_interrupted,
             bool(self.published),
+            None if has_search(self.puzzle, self.settings) else ENGINES_ONLY,
         )
 
     def _blame(self, found: list[str]) -> list[str]:
@@ -195,6 +197,12 @@ class CrossCheck:
         return replace(self.settings, limits=replace(self.settings.limits, seconds=seconds))
 
 
+def has_search(puzzle: Puzzle[Any], settings: Settings) -> bool:
+    return bool(family_of(puzzle).strategies or settings.strategy)
+
+
 def shares_code(search: Result, engine: str | None) -> bool:
-    """The cover engine is not independent of a search that runs on the same kernels."""
+    """The engines that lower a model are not independent, nor is `cover` of a search on the same kernels."""
+    if search.engine != "backtrack":
+        return search.engine == engine or not {search.engine, engine} & {"cpsat", "propagate"}
     return engine == "cover" and bool(search.stats.get("cover_kernels"))

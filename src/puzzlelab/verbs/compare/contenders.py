@@ -194,8 +194,8 @@ def _require_a_use(selection: Selection, chosen: Sequence[Contender]) -> None:
         raise PuzzleError("--amo and --cardinality are for CNF models, and none is chosen")
     if selection.integers and not any(each.solver_options.integers for each in chosen):
         raise PuzzleError("--integers is for a CP-SAT model on another engine, and none is chosen")
-    if len({each.engine == "cpsat" for each in chosen if each.solver_options.params}) > 1:
-        raise PuzzleError("--param goes to one kind of solver: choose --engine cpsat or --engine sat")
+    if len({each.engine.partition(":")[0] for each in chosen if each.solver_options.params}) > 1:
+        raise PuzzleError("--param goes to one kind of solver: choose --engine cpsat, sat or propagate")
 
 
 def _yardsticks(puzzle: Puzzle[Any], question: Question, engine: str) -> list[Contender]:

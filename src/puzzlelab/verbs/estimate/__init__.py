@@ -20,7 +20,7 @@ from puzzlelab.core.result import Question
 from puzzlelab.errors import Unsupported
 from puzzlelab.io.text import plural
 from puzzlelab.kernels import compiling
-from puzzlelab.runtime.choose import choose
+from puzzlelab.runtime.choose import choose, first_choice
 from puzzlelab.runtime.jobs import supervise
 from puzzlelab.runtime.settings import Settings
 from puzzlelab.verbs.calling import QUIET, Observer, open_puzzles, verb
@@ -87,7 +87,7 @@ def estimated(puzzle: Puzzle[Any], settings: Settings, seed: int = 0) -> Estimat
 class _Sampler:
     def __init__(self, puzzle: Puzzle[Any], settings: Settings, random: Random) -> None:
         self._puzzle, self._settings, self._random = puzzle, settings, random
-        self._choice = choose(puzzle, Question(), settings)
+        self._choice = (choose if puzzle.goal else first_choice)(puzzle, Question(), settings)
         self._seconds = settings.limits.seconds or DEFAULT_SECONDS
         self._start = 0.0
         self._best: int | None = None
@@ -157,8 +157,11 @@ class _Sampler:
 
         trial, weights = Trial(), []
         with suppress(Unsupported), self._for_a_while(trial, 1.2):
-            choice = choose(self._puzzle, Question(), Settings(engine="sat", model=self._settings.model))
-            for weight in descents(choice.opener(self._puzzle)(trial), self._best, self._random):
+            engine = "propagate" if self._choice.engine == "propagate" else "sat"
+            choice = choose(self._puzzle, Question(), Settings(engine=engine, model=self._settings.model))
+            method = choice.opener(self._puzzle)(trial)
+            descend = getattr(type(method), "descents", descents)
+            for weight in descend(method, self._best, self._random):
                 weights.append(weight)
                 trial.check()
         if not any(weights):
