@@ -116,8 +116,8 @@ def test_regions_and_paths_on_random_graphs(seed):
 
 
 def test_a_model_that_goes_straight_to_a_solver_keeps_the_constraint():
-    model, grid = cp_model.CpModel(), Grid(8, 8)
-    on = {cell: model.new_bool_var("") for cell in grid.cells} | {(0, 0): True, (7, 7): True}
+    model, grid = cp_model.CpModel(), Grid(5, 5)
+    on = {cell: model.new_bool_var("") for cell in grid.cells} | {(0, 0): True, (4, 4): True}
     connected(model, on | dict.fromkeys(grid.rows[3], False), grid.edges)
     assert cp_model.CpSolver().solve(model) == cp_model.INFEASIBLE
 
