@@ -2,6 +2,7 @@
 
 import hashlib
 import inspect
+import pkgutil
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -86,7 +87,8 @@ def _family(puzzle_class: PuzzleClass, code: Code) -> Family[Any, Any]:
             return family_of(parent)
         family = Extension(puzzle_class, code, family_of(parent))
     else:
-        family = (kinds[-1] if kinds else Family)(puzzle_class, code)
+        base = pkgutil.resolve_name(puzzle_class.family_base) if puzzle_class.family_base else Family
+        family = (kinds[-1] if kinds else base)(puzzle_class, code)
     if not code.is_trusted:
         _require_a_whole_class(puzzle_class, code)
         _require_signatures(puzzle_class, code)

@@ -148,6 +148,10 @@ class Family(Generic[P, S]):
             found[name] = Model(name, self.code, written)
         return found
 
+    def default_engine(self, puzzle: P, question: Question) -> str | None:
+        """The engine that `auto` begins with, if a model is known to beat the searches."""
+        return None
+
     def default_strategy(self, puzzle: P, question: Question) -> str | None:
         """What `auto` begins with. None leaves the puzzle to a model."""
         return next(iter(self.strategies), None)

@@ -34,6 +34,16 @@ class Formula:
         """At least one of these literals is true."""
         self.clauses.append([int(literal) for literal in clause])  # PySAT rejects NumPy integers
 
+    def any_of(self, literals: Iterable[int]) -> int:
+        """A new variable that is true just if one of these literals is."""
+        literals, gate = [int(literal) for literal in literals], self.var()
+        self.clauses += [[-gate, *literals], *([gate, -literal] for literal in literals)]
+        return gate
+
+    def all_of(self, literals: Iterable[int]) -> int:
+        """A literal that is true just if all of these are."""
+        return -self.any_of([-literal for literal in literals])
+
     def at_most_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
         """`encoding` is the model's preference, which the user's `--amo` overrides."""
         _require_known("at-most-one", encoding, AT_MOST_ONE_ENCODINGS)

@@ -49,6 +49,10 @@ class Puzzle(BaseModel, Generic[S]):
     """What a model or strategy file handles if it has no `HANDLES`. It never grows: old files rely on it."""
     family_module: ClassVar[str]
     """The module with the family's searches and models, if that is not the class's own."""
+    family_base: ClassVar[str | None] = None
+    """A subclass of `Family`, as "module:Class", for the subclasses whose files have none."""
+    keeps_clues: ClassVar[bool] = False
+    """Whether custom has a new puzzle show all its clues, as a Hitori does, so that `generate` takes none."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -8,10 +8,11 @@ from puzzlelab.core.code import is_python_file, is_script
 from puzzlelab.core.discovery import family_of, puzzle_classes
 from puzzlelab.core.family import Family
 from puzzlelab.errors import unknown
+from puzzlelab.io.links import GENRES
 
 _PACKAGES = ("peg", "pack", "cover", "sudoku")
 _FILES = sorted(path.stem.replace("_", "-") for path in Path(__file__).parent.glob("[!_]*.py"))
-FAMILY_NAMES = (*_PACKAGES, *_FILES)
+FAMILY_NAMES = (*_PACKAGES, *_FILES, *GENRES)
 
 READERS = ("sudoku", "cover", "pack")
 """Those that tell their files by the content, the likeliest first. Each that is asked has to be imported."""
@@ -30,6 +31,7 @@ def family_named(name: str) -> Family[Any, Any]:
     """No name leads to a user's code."""
     if name not in FAMILY_NAMES:
         raise unknown("family", name, FAMILY_NAMES)
-    module = import_module(f"{__name__}.{name.replace('-', '_')}" + ".rules" * (name in _PACKAGES))
+    place = "pencil." * (name in GENRES) + name.replace("-", "_") + ".rules" * (name in _PACKAGES)
+    module = import_module(f"{__name__}.{place}")
     (puzzle_class,) = puzzle_classes(vars(module), module.__name__)
     return family_of(puzzle_class)

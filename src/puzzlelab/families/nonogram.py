@@ -7,7 +7,7 @@ A solution is the picture: a string for each row, with # for a shaded square and
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 from random import Random
@@ -15,8 +15,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, Field, NonNegativeInt
 
-from puzzlelab import Board, BrokenRule, Puzzle, PuzzleError
-from puzzlelab.modelling import Decisions, Formula
+from puzzlelab import Board, BrokenRule, Family, Puzzle, PuzzleError
+from puzzlelab.core.entries import Entry
+from puzzlelab.io.links import shared_puzzle
+from puzzlelab.modelling import Decisions, Formula, Grid
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -81,6 +83,19 @@ class Nonogram(Puzzle[Picture]):
 
     def draw_unsolved(self) -> Board:
         return self.draw(())
+
+
+class NonogramFamily(Family[Nonogram, Picture]):
+    def inline(self, text: str, keys: Mapping[str, Any]) -> Entry | None:
+        from puzzlelab.pencil.nonograms import keys_of
+
+        shared = shared_puzzle(text)
+        return Entry(self.name, Nonogram(**{**keys_of(shared), **keys})) if shared else None
+
+    def to_link(self, puzzle: Nonogram) -> str:
+        from puzzlelab.pencil.nonograms import LINK
+
+        return LINK.write(puzzle, Grid(len(puzzle.rows), len(puzzle.columns)))
 
 
 def _runs(line: str) -> tuple[int, ...]:

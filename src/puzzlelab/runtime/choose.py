@@ -129,6 +129,8 @@ def _auto_engine(
 ) -> str:
     if settings.solver_options != SolverOptions():
         return "sat" if settings.solver_options.suits("sat") else "cpsat"
+    if engine := family.default_engine(puzzle, question):
+        return engine
     search = family.default_strategy(puzzle, question)
     if search and family.models and (settings.checkpoint or settings.cluster) and not question.listing:
         # A search function is one part, unless its file splits it. A model always splits.

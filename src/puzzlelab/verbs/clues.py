@@ -346,6 +346,9 @@ def generate(
             f"none of {plural(_MOST_DRAFTS, 'puzzle')} with these keys had exactly one solution"
         )
 
+    if puzzle_class.keeps_clues:
+        return oracle.puzzle
+
     def report(share: float) -> None:
         monitor.share_done = share
 

@@ -28,7 +28,7 @@ from puzzlelab.runtime.answer import answer
 from puzzlelab.runtime.jobs import within
 from puzzlelab.runtime.settings import Limits, Settings
 from puzzlelab.verbs.importing import language_of, model_entry, script_entries
-from puzzlelab.verbs.puzzle_files import keyed_entries, toml_entry
+from puzzlelab.verbs.puzzle_files import keyed_entries, linked_entries, linked_entry, toml_entry
 
 # Which format a file has, and so which family reads it.
 
@@ -47,12 +47,16 @@ def items_in(
         if at is not None:
             raise PuzzleError(f"{source.name}: --at is for a sudoku in a workbook or a CSV file")
         return entries
+    if at is None and (entries := linked_entries(source, keys, family)) is not None:
+        return entries
     family = family or _family_that_reads(source)
     return family.read(source, keys) if at is None else family.read_at(source, keys, at)
 
 
 def typed_puzzle(text: str, keys: Mapping[str, Any]) -> Entry | None:
     """A puzzle given as one word, such as a sudoku on one line."""
+    if entry := linked_entry(text, keys, None):
+        return entry
     for family in map(family_named, READERS):
         if entry := family.inline(text, keys):
             return entry
@@ -271,6 +275,8 @@ def _read_puzzles(
     at: str | None,
 ) -> Input:
     if family:
+        if file is not None and not os.path.exists(file) and (entry := linked_entry(file, keys, family)):  # noqa: PTH110
+            return Input.of(entry)
         if file is not None:
             return _from_file(Source.open(file), keys, family, at)
         return Input.of(Entry(name, family.puzzle(**keys)))

@@ -1,9 +1,10 @@
-"""Puzzle files that state their keys, in TOML or JSON. Every family has them."""
+"""Puzzle files that state their keys, in TOML or JSON, which every family has; and files of links."""
 
 import json
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from puzzlelab import imported
@@ -11,8 +12,9 @@ from puzzlelab.core.discovery import family_of
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.family import Family
 from puzzlelab.core.puzzle import Puzzle
-from puzzlelab.errors import PuzzleError
+from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families import FAMILY_NAMES, family_named
+from puzzlelab.io.links import family_called, shared_puzzle
 from puzzlelab.io.source import Source
 
 FORMAT_VERSION = 1
@@ -34,6 +36,48 @@ def keyed_entries(
     if source.suffix == ".toml" or (states_family and re.search(_TOML_FAMILY, head)):
         return iter([toml_entry(source.name, source.text(), keys, family)])
     return None
+
+
+def linked_entry(text: str, keys: Mapping[str, Any], family: Family[Any, Any] | None) -> Entry | None:
+    """The puzzle of a puzz.link URL or a game ID, if the text is one."""
+    if not (shared := shared_puzzle(text)):
+        return None
+    if not family and not shared.genre:
+        raise PuzzleError(f"{excerpt(text)} looks like a game ID, so the family's name goes before it")
+    if not (family or (name := family_called(shared.genre))):
+        raise PuzzleError(
+            f"the genre {excerpt(shared.genre)} is not known; `puzzlelab list` shows those that are"
+        )
+    family = family or family_named(str(name))
+    if not (entry := family.inline(text, keys)):
+        raise PuzzleError(f"the {family.name} family reads no puzz.link URL and no game ID")
+    return entry
+
+
+def linked_entries(
+    source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None
+) -> Iterator[Entry] | None:
+    """The puzzles of a file with a puzz.link URL or a game ID on each line, or None for another kind."""
+
+    def written(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
+        numbered = enumerate((line.strip().strip(",;") for line in lines), 1)
+        return ((n, line) for n, line in numbered if line and not line.startswith(("#", "//", "```")))
+
+    def entries() -> Iterator[Entry]:
+        for number, line in written(source.lines()):
+            try:
+                if not (entry := linked_entry(line, keys, family)):
+                    raise PuzzleError(
+                        f"{excerpt(line)} is no puzz.link URL or game ID; a comment starts with #"
+                    )
+                yield replace(entry, place=f"{source.name}:{number}")
+            except PuzzleError as fault:
+                yield Entry(f"{source.name}:{number}", fault)
+
+    _, first = next(written(source.head_text.split("\n", 200)[:200]), (0, ""))
+    shared = shared_puzzle(first)
+    reads_links = family is not None and type(family).inline is not Family.inline
+    return entries() if shared and (reads_links or (shared.genre and not family)) else None
 
 
 def toml_entry(place: str, text: str, keys: Mapping[str, Any], family: Family[Any, Any] | None) -> Entry:

@@ -34,6 +34,8 @@ class Sat(LoweredMethod):
         # A solver that starts anew for each cut would learn nothing.
         usual = "cuts" if BACKENDS[self._backend].is_incremental else None
         self._uses_cuts = (solver_options.graphs or usual) == "cuts"
+        self.phases: list[int] = []
+        """Literals for the solver to try first."""
 
     def takes_graph(self, graph: Graph) -> bool:
         return True
@@ -101,6 +103,8 @@ class Sat(LoweredMethod):
                     require_own_variables(implied, formula)
                 backend.add(implied)
             backend.add(formula.clauses)
+            if self.phases:
+                backend.prefer(self.phases)
             cuts = Cuts(formula, graphs)
             backend.add(cuts.take())
             while (model := backend.solve()) is not None:

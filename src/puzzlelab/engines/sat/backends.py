@@ -115,6 +115,9 @@ class Backend(ABC):
     def close(self) -> int | None:
         """Free the solver, and return its number of conflicts if it keeps one."""
 
+    def prefer(self, literals: list[int]) -> None:
+        raise PuzzleError(f"{self.name} takes no phases")
+
     def configure(self, params: Sequence[tuple[str, str]]) -> None:
         raise PuzzleError(f"--param: {self.name} takes no parameters; CaDiCaL does, from cadical153 on")
 
@@ -132,6 +135,9 @@ class _InProcess(Backend):
             self.size += 1
             if self.monitor.status:
                 self.monitor.check()
+
+    def prefer(self, literals: list[int]) -> None:
+        self.solver.set_phases(literals)
 
     def close(self) -> int:
         conflicts = int(self.solver.accum_stats()["conflicts"])

@@ -15,6 +15,7 @@ from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.answers import SudokuAnswers
 from puzzlelab.families.sudoku.notation import BLANKS, MAX_CHARACTERS, SYMBOLS, tidy, words_of
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
+from puzzlelab.io.links import shared_puzzle
 
 if TYPE_CHECKING:
     from random import Random
@@ -32,6 +33,10 @@ _SEARCH = "puzzlelab.families.sudoku.search"
 
 
 def _typed(text: str) -> tuple[dict[str, Any], tuple[Unread, ...]] | None:
+    if shared := shared_puzzle(text):
+        from puzzlelab.families.sudoku.links.pencil import read
+
+        return read(shared), ()
     if links.is_link(text):
         return links.read_link(text)
     if re.match(r"(?i)\s*(?:https?://|www\.)", text):

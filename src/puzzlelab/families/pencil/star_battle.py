@@ -1,0 +1,64 @@
+"""Place the same number of stars in each row, column and region. No two touch, even at a corner."""
+
+from collections.abc import Iterator
+from random import Random
+
+from pydantic import Field
+
+from puzzlelab.modelling import Decisions, Formula
+from puzzlelab.pencil import (
+    Draft,
+    Drawing,
+    Grid,
+    Link,
+    Regions,
+    Shading,
+    Solution,
+    State,
+    cell_name,
+    clauses,
+    planting,
+    urls,
+)
+
+
+class StarBattle(Shading):
+    link = Link("starbattle", urls.Count("stars"), urls.Borders())
+    marks = ("", "nothing, as the puzzle is its regions")
+    symbol = "star"
+    is_square = True
+    small_sizes = range(4, 7)
+
+    regions: Regions
+    stars: int = Field(ge=1, le=99, description="In each row, column and region.")
+
+    def faults(self, state: State) -> Iterator[str]:
+        yield from state.touching(self.board, "stars", at_corners=True)
+        for kind, groups in ("row", self.board.rows), ("column", self.board.columns), ("region", self.rooms):
+            for group in groups:
+                if self.stars not in state.possible(group):
+                    yield f"the {kind} at {cell_name(group[0])} has another number of stars than {self.stars}"
+
+    def drawing(self, state: State) -> Drawing:
+        drawing = super().drawing(state)
+        drawing.clues[-1, self.board.width - 1] = f"{self.stars}★"
+        return drawing
+
+    @classmethod
+    def planted(cls, random: Random, board: Grid, stars: int | None = None) -> Draft | None:
+        seeds = [[cell] for cell in random.sample(board.cells, board.width)]
+        stars = stars or (1 if board.width < 10 else 2)
+        puzzle = cls.of(board, {}, planting.rooms_around(random, board, seeds), stars=stars)
+        solution = planting.some_solution(random, puzzle, share=0.2)
+        return (puzzle, solution) if solution else None
+
+
+def cnf(puzzle: StarBattle, formula: Formula) -> Decisions[Solution]:
+    """A Boolean for each cell."""
+    board, star = puzzle.board, puzzle.variables(formula)
+    if len(puzzle.rooms) != board.height:  # implied, and a solver would take for ever to count it out
+        formula.add([])
+    for group in [*board.rows, *board.columns, *puzzle.rooms]:
+        clauses.count(formula, [star[cell] for cell in group], puzzle.stars)
+    clauses.never_touch(formula, star, board)
+    return puzzle.decisions(star)

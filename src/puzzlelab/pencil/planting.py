@@ -1,0 +1,190 @@
+"""Random shapes and solutions, from which a genre makes new puzzles."""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from random import Random
+from typing import Any
+
+from puzzlelab.core.discovery import family_of
+from puzzlelab.core.grid import STEPS, Cell, Edge, Grid
+from puzzlelab.core.model import SolverOptions
+from puzzlelab.core.monitor import Monitor
+from puzzlelab.core.puzzle import Puzzle
+
+_RING = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
+
+
+def solutions(puzzle: Puzzle[Any], random: Random | None = None, share: float = 0.5) -> Iterator[Any]:
+    """By the puzzle's model. With `random`, the solver first tries about this share of the Booleans true."""
+    from puzzlelab.engines.sat import Sat
+
+    model = next(iter(family_of(puzzle).models.values()))
+    sat = Sat(puzzle, Monitor(2), model, SolverOptions(), "sat:glucose" if random else "sat")
+    if random:
+        sat.phases = [v if random.random() < share else -v for v in sat.decisions(None).variables]
+    return sat.listed(None)
+
+
+def some_solution(random: Random, puzzle: Any, share: float = 0.5) -> dict[Any, int] | None:
+    found = next(solutions(puzzle, random, share), None)
+    return None if found is None else dict(zip(puzzle.places, found, strict=True))
+
+
+def shuffled(random: Random, items: Iterable[Any]) -> list[Any]:
+    random.shuffle(listed := list(items))
+    return listed
+
+
+def grown(
+    random: Random, board: Grid, share: float, may_join: Callable[[Cell, set[Cell]], bool]
+) -> set[Cell]:
+    """A connected group of about this share of the cells, or as many as `may_join` lets in."""
+    cells = {random.choice(board.cells)}
+    waiting = list(board.neighbours(*cells))
+    while waiting and len(cells) < share * len(board.cells):
+        cell = waiting.pop(random.randrange(len(waiting)))
+        if cell not in cells and may_join(cell, cells):
+            cells.add(cell)
+            waiting += board.neighbours(cell)
+    return cells
+
+
+def wall(random: Random, board: Grid, share: float) -> set[Cell]:
+    """A connected group with no 2x2 square."""
+
+    def is_thin(cell: Cell, cells: set[Cell]) -> bool:
+        ring = _ring(cell, cells) * 2
+        return not any(all(ring[side : side + 3]) for side in (0, 2, 4, 6))
+
+    return grown(random, board, share, is_thin)
+
+
+def blob(random: Random, board: Grid, share: float, plumpness: float = 0.1) -> set[Cell]:
+    """A group with no hole, whose outline is one loop. The less plump it is, the more that winds."""
+
+    def keeps_one_outline(cell: Cell, cells: set[Cell]) -> bool:
+        ring = _ring(cell, cells)
+        changes = sum(ring[at] != ring[at - 1] for at in range(8))
+        return changes == 2 and (sum(ring[::2]) == 1 or random.random() < plumpness)
+
+    return grown(random, board, share, keeps_one_outline)
+
+
+def _ring(cell: Cell, cells: Collection[Cell]) -> list[bool]:
+    return [(cell[0] + down, cell[1] + across) in cells for down, across in _RING]
+
+
+def loop(random: Random, points: Grid, share: float = 0.6) -> dict[Edge, int]:
+    lines: dict[Edge, int] = {}
+    for face in sorted(blob(random, Grid(points.height - 1, points.width - 1), share)):
+        lines = _around(points, lines, face)
+    return lines
+
+
+def rerouted(random: Random, points: Grid, lines: Mapping[Edge, Any], point: Cell) -> dict[Edge, int]:
+    """The lines, taken the other way round a square at this point. They may no longer be one loop."""
+    r, c = (
+        min(max(at - random.randrange(2), 0), size - 2)
+        for at, size in zip(point, (points.height, points.width), strict=True)
+    )
+    return _around(points, lines, (r, c))
+
+
+def _around(points: Grid, lines: Mapping[Edge, Any], face: Cell) -> dict[Edge, int]:
+    return dict.fromkeys(sorted({edge for edge in lines if lines[edge]} ^ set(points.sides(face))), 1)
+
+
+def scattered(random: Random, board: Grid, share: float = 1) -> set[Cell]:
+    """Cells that share no side and leave the rest joined, up to this share of the board."""
+    cells: set[Cell] = set()
+    for cell in shuffled(random, board.cells):
+        if len(cells) < share * len(board.cells) and cells.isdisjoint(board.neighbours(cell)):
+            rest = [other for other in board.cells if other != cell and other not in cells]
+            cells |= {cell} if len(board.groups(rest)) == 1 else set()
+    return cells
+
+
+def views(board: Grid, shaded: Collection[Cell]) -> dict[Cell, int]:
+    """How many cells each unshaded one sees, with itself."""
+    unshaded = (cell for cell in board.cells if cell not in shaded)
+    return {cell: 1 + sum(len(board.ray(cell, step, shaded)) for step in STEPS) for cell in unshaded}
+
+
+def latin_square(random: Random, board: Grid) -> dict[Cell, int]:
+    """Numbers from 1 that repeat in no row or column. Swaps along cycles stir a cyclic square."""
+    size = max(board.height, board.width)
+    first = shuffled(random, range(1, size + 1))
+    rows = [first[shift:] + first[:shift] for shift in shuffled(random, range(size))]
+    for _ in range(size * size):
+        rows = [list(column) for column in zip(*rows, strict=True)]
+        (a, b), at = random.sample(rows, 2), random.randrange(size)
+        cycle = [at]
+        while (at := a.index(b[at])) != cycle[0]:
+            cycle.append(at)
+        for at in cycle:
+            a[at], b[at] = b[at], a[at]
+    return {(r, c): rows[r][c] for r, c in board.cells}
+
+
+def rooms_around(random: Random, board: Grid, seeds: Iterable[Iterable[Cell]]) -> list[list[Cell]]:
+    """Regions that grow from these groups of cells until they fill the board."""
+    rooms = [list(seed) for seed in seeds]
+    taken = {cell for room in rooms for cell in room}
+    waiting = [(other, room) for room in rooms for cell in room for other in board.neighbours(cell)]
+    while waiting:
+        cell, room = waiting.pop(random.randrange(len(waiting)))
+        if cell not in taken:
+            taken.add(cell)
+            room.append(cell)
+            waiting += [(other, room) for other in board.neighbours(cell)]
+    return rooms
+
+
+def patch(random: Random, board: Grid, start: Cell, size: int, taken: Collection[Cell]) -> list[Cell]:
+    """Up to so many joined cells that are not taken."""
+    cells = [start]
+    while len(cells) < size and (
+        free := [b for a in cells for b in board.neighbours(a) if b not in taken and b not in cells]
+    ):
+        cells.append(random.choice(free))
+    return cells
+
+
+def rooms(random: Random, board: Grid, sizes: Sequence[int]) -> list[list[Cell]]:
+    """Regions that fill the board. Each has one of these sizes, unless it runs out of space."""
+    taken: set[Cell] = set()
+    made = []
+    for cell in board.cells:
+        if cell not in taken:
+            made.append(patch(random, board, cell, random.choice(sizes), taken))
+            taken.update(made[-1])
+    return made
+
+
+def rectangles(random: Random, board: Grid, longest: int, largest: int) -> list[list[Cell]]:
+    """Rectangles that fill the board, with limits on their sides and on their area."""
+    free, made = set(board.cells), []
+    for r, c in board.cells:
+        if (r, c) in free:
+            shapes = [
+                (h, w) for h in range(1, longest + 1) for w in range(1, longest + 1) if h * w <= largest
+            ]
+            boxes = [[(r + down, c + across) for down in range(h) for across in range(w)] for h, w in shapes]
+            fitting = [box for box in boxes if free.issuperset(box)]
+            made.append(random.choice(fitting[1:] or fitting))
+            free.difference_update(made[-1])
+    return made
+
+
+def moved(
+    random: Random, board: Grid, regions: Sequence[Sequence[Cell]], cell: Cell
+) -> list[list[Cell]] | None:
+    """The regions, with the cell given to a neighbouring one. What that cuts off goes with it."""
+    own = next(region for region in regions if cell in region)
+    others = [near for near in board.neighbours(cell) if near not in own]
+    if not others or len(own) == 1:
+        return None
+    kept, near = random.choice(board.groups(each for each in own if each != cell)), random.choice(others)
+    given = [each for each in own if each not in kept]
+    return [
+        kept if region is own else [*region, *given] if near in region else list(region) for region in regions
+    ]
