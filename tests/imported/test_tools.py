@@ -153,6 +153,7 @@ def test_exports_open_again_and_answers_are_verified(saved, tmp_path):
         ("circuit(array1d(2..5, [v + 1 | v in x]))", 6),
         ("subcircuit(x)", 21),
         ("inverse(x, x)", 10),
+        ("x[1] in [{1}, {1, 2}, {}, {2, 4}][x[2]]", 80),
         ("table([x[1], x[2]], [| 1, 2 | 3, 3 | 0, 1 |])", 32),
         ("regular(x, 2, 4, [| 2, 1, 1, 1 | 0, 1, 1, 1 |], 1, 1..2)", 216),
         ("disjunctive(x, [1, 1, 1, 2])", 6),
@@ -165,6 +166,12 @@ def test_minizinc_globals(saved, constraint, count):
         "m.mzn", f'include "globals.mzn"; int: n; array[1..n] of var 1..n: x; constraint {constraint};'
     )
     assert puzzlelab.count(model, data=[saved("n.dzn", "n = 4;")], engine="sat").count == count
+
+
+@needs_minizinc
+def test_a_parameter_can_be_a_range_to_compare(saved):
+    model = saved("m.mzn", "int: n; var 1..n: x;")
+    assert cli("compare", model, "n=2..3", "--engine", "cpsat", "--engine", "sat").status == 0
 
 
 @needs_minizinc

@@ -160,11 +160,11 @@ def is_script(name: object) -> bool:
         not base.endswith(("Callback", "Printer", "Enum", "NamedTuple", "object")) for base in bases
     )
     functions = {node.name for node in tree.body if isinstance(node, ast.FunctionDef)}
-    if not packages.isdisjoint(("ortools", "cpmpy")) and "puzzlelab" not in packages:
-        return not has_class or functions.isdisjoint(("cpsat", "cnf"))
-    if "puzzlelab" in packages and packages.isdisjoint(("ortools", "cpmpy")):
-        return False
-    return not has_class and functions.isdisjoint(("search", "cpsat", "cnf"))
+    has_method = not functions.isdisjoint(("search", "cpsat", "cnf"))
+    uses_ours, uses_theirs = "puzzlelab" in packages, not packages.isdisjoint(("ortools", "cpmpy"))
+    if uses_theirs and not uses_ours:
+        return not (has_class and has_method)
+    return (uses_theirs or not uses_ours) and not (has_class or has_method)
 
 
 class LocatedError(PuzzleError):

@@ -152,6 +152,10 @@ class Family(Generic[P, S]):
         """The engine that `auto` begins with, if a model is known to beat the searches."""
         return None
 
+    def models_for(self, puzzle: P) -> Sequence[str]:
+        """The models that `compare` tries, unless others are named."""
+        return list(self.models)
+
     def default_strategy(self, puzzle: P, question: Question) -> str | None:
         """What `auto` begins with. None leaves the puzzle to a model."""
         return next(iter(self.strategies), None)

@@ -43,8 +43,11 @@ def cnf_clauses(puzzle: ImportedModel, formula: Formula) -> Decisions[Solution]:
 
 
 class Imported(Family[ImportedModel, Solution]):
+    def models_for(self, puzzle: ImportedModel) -> Sequence[str]:
+        return ["clauses" if puzzle.language == "dimacs" else "original"]
+
     def default_model(self, puzzle: ImportedModel, question: Question, engine: str) -> str:
-        return "clauses" if puzzle.language == "dimacs" else "original"
+        return self.models_for(puzzle)[0]
 
     def portfolio(self, puzzle: ImportedModel, question: Question) -> Sequence[Candidate]:
         """Propagation counts fastest. A solver that learns is the better start for clauses or an optimum."""

@@ -71,24 +71,33 @@ def read_minizinc(
             copy.write_text("\n".join(each.lines()) + "\n", encoding="utf-8")
             originals[str(copy)] = each.name
         command += ["-I", str(Path(source.name).absolute().parent), *originals, *_parameters(keys, folder)]
-        flat = folder / "flat.fzn"
-        try:
-            ended = subprocess.run(
-                [*command, "--fzn", str(flat)], stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
-            )
-        except subprocess.TimeoutExpired:
-            raise OutOfLimits("timeout", f"flattening {source.name}") from None
-        if ended.returncode or not flat.exists():
-            message = (ended.stderr or ended.stdout).decode(errors="replace")
-            for copy_name, original in originals.items():
-                message = message.replace(copy_name, original)
-            raise PuzzleError(f"{source.name}: {_gist(message)}")
-        text = flat.read_text(encoding="utf-8")
+        text = _flattened(command, folder, originals, seconds)
+        sets = re.findall(r"(?m)^(?:array [^:]* of )?var set of [^:]*: *(\w+)", text)
+        if sets and all(each.startswith("X_INTRODUCED") for each in sets):
+            # The user wrote no set variable. MiniZinc can turn those that it made itself into Booleans.
+            (extra := folder / "without-sets.mzn").write_text('include "nosets.mzn";', encoding="utf-8")
+            text = _flattened([*command, str(extra)], folder, originals, seconds)
     try:
         return ready(source.name, language="flatzinc", text=text, decisions=decisions)
     except PuzzleError as fault:  # its line is one of the FlatZinc, which the user never sees
         cause = re.sub(r"^:\d+", "", str(fault).removeprefix(source.name))
         raise PuzzleError(source.name + _with_array_names(cause, text)) from None
+
+
+def _flattened(command: list[str], folder: Path, originals: Mapping[str, str], seconds: float | None) -> str:
+    flat, model = folder / "flat.fzn", next(iter(originals.values()))
+    try:
+        ended = subprocess.run(
+            [*command, "--fzn", str(flat)], stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
+        )
+    except subprocess.TimeoutExpired:
+        raise OutOfLimits("timeout", f"flattening {model}") from None
+    if ended.returncode or not flat.exists():
+        message = (ended.stderr or ended.stdout).decode(errors="replace")
+        for copy, original in originals.items():
+            message = message.replace(copy, original)
+        raise PuzzleError(f"{model}: {_gist(message)}")
+    return flat.read_text(encoding="utf-8")
 
 
 def _with_array_names(cause: str, text: str) -> str:

@@ -91,9 +91,11 @@ def contenders(puzzle: Puzzle[Any], question: Question, selection: Selection) ->
         chosen.append(Contender("backtrack", strategy=name, named=name in strategies))
 
     models = selection.models or ([ALL] if everything or solvers or tuned else [])
-    for name in _expand(models, family.models):
+    for name in _expand(models, family.models_for(puzzle)):
         chosen += _model_contenders(puzzle, question, name, solvers, selection)
 
+    if everything and len(chosen) == 1 and not family.strategies:  # one model alone: compare the engines
+        solvers = [each.engine for each in family.portfolio(puzzle, question)]
     if not selection.models and not selection.encodes:  # a family may have no CNF model of its own
         for engine in [each for each in solvers if all(each != other.engine for other in chosen)]:
             if default := default_model(puzzle, question, engine):

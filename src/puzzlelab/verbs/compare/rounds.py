@@ -131,7 +131,7 @@ def _comparisons(
 ) -> Iterator[Comparison]:
     for entry, each in zip(entries, runs, strict=True):
         keys = entry.puzzle.to_keys()
-        if key and key not in keys:  # one size of a range may be the key's default
-            keys[key] = entry.puzzle.model_dump(mode="json")[key]
+        if key and key not in keys:  # one size of a range may be the key's default, or a model's parameter
+            keys[key] = entry.puzzle.model_dump(mode="json").get(key, entry.place.partition("=")[2])
         if each:
             yield Comparison(entry.place, tuple(each), keys)

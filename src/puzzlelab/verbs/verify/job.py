@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from random import Random
 
+from puzzlelab import imported
 from puzzlelab.core.code import is_python_file
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.entries import Entry
@@ -183,7 +184,7 @@ class Verification:
                 f"it printed {plural(verdict.legal, 'solution')} of one puzzle, and they are legal; "
                 "--prints all checks that none is missing"
             )
-        if self._is_single:
+        if self._is_single and reference.puzzle.family != imported.FAMILY_NAME:  # which has no other cases
             code = family_of(reference.puzzle).code
             family = code.path if is_python_file(self.request.puzzle) else reference.puzzle.family
             notes.append(
