@@ -34,13 +34,17 @@ def _placed(place: str, fault: PuzzleError) -> PuzzleError:
     return PuzzleError(f"{place}:{line}: {cause}" if line else f"{place}: {cause}")
 
 
+def _text_of(source: Source) -> str:
+    if source.unreadable:
+        raise PuzzleError(f"{source.name}: it is {source.unreadable}")
+    return "\n".join(source.lines()).replace("\xa0", " ").replace("\u3000", " ")  # as pasted text has
+
+
 def read_model(source: Source, language: str, decisions: str | None) -> ImportedModel:
     if source.suffix == ".pb" and not re.match(r"\s*(#|name\s*:|variables\s*[:{])", source.head_text):
         content: str | bytes = source.data
-    elif source.unreadable:
-        raise PuzzleError(f"{source.name}: it is {source.unreadable}")
     else:
-        content = "\n".join(source.lines())
+        content = _text_of(source)
     if language == "cpsat":
         from puzzlelab.imported.proto import normal_text
 
@@ -68,7 +72,9 @@ def read_minizinc(
             if number and each.suffix not in (".dzn", ".json"):
                 raise PuzzleError(f"{each.name}: the data of a MiniZinc model is a .dzn or .json file")
             copy = folder / f"input-{number}{each.suffix}"
-            copy.write_text("\n".join(each.lines()) + "\n", encoding="utf-8")
+            if not (written := _text_of(each)).strip():
+                raise PuzzleError(f"{each.name}: it is empty")
+            copy.write_text(written + "\n", encoding="utf-8")
             originals[str(copy)] = each.name
         command += ["-I", str(Path(source.name).absolute().parent), *originals, *_parameters(keys, folder)]
         text = _flattened(command, folder, originals, seconds)

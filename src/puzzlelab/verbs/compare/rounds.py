@@ -130,7 +130,8 @@ def _comparisons(
     entries: Sequence[Entry], runs: Sequence[Sequence[Run]], key: str | None
 ) -> Iterator[Comparison]:
     for entry, each in zip(entries, runs, strict=True):
-        keys = entry.puzzle.to_keys()
+        bulky = {name for name, field in type(entry.puzzle).model_fields.items() if not field.repr}
+        keys = {name: value for name, value in entry.puzzle.to_keys().items() if name not in bulky}
         if key and key not in keys:  # one size of a range may be the key's default, or a model's parameter
             keys[key] = entry.puzzle.model_dump(mode="json").get(key, entry.place.partition("=")[2])
         if each:
