@@ -37,6 +37,8 @@ class CpSat(ModelMethod):
         self._stage_is_feasible = False
         self._objective = 0
         """Its value at the end of the last search."""
+        self._optimal: dict[int | None, tuple[int, ...]] = {}
+        """The assignment that reached the optimum. Finding one again can take longer than the proof did."""
         self._built: dict[tuple[int, int | None], tuple[cp_model.CpModel, Decisions[Any]]] = {}
 
     def built(self, best: int | None) -> tuple[cp_model.CpModel, Decisions[Any]]:
@@ -84,6 +86,7 @@ class CpSat(ModelMethod):
                         f"{self.model.place}: the objective must be the score, but it is {self._objective:,} "
                         f"on {self.puzzle.format_solution(solution)}, which scores {score:,}"
                     )
+                self._optimal = {score: improving[-1]}
                 return score
             if not self._staged:
                 return None
@@ -101,6 +104,10 @@ class CpSat(ModelMethod):
         # been seen is forbidden and the search starts again.
         seen: set[tuple[int, ...]] = set()
         listing = self.monitor.limit != 1  # a search for one solution may use presolve
+        if not (listing or cube) and best in self._optimal:
+            seen.add(self._optimal[best])
+            yield self._optimal[best]
+            forbid(model, variables, self._optimal[best])
         while True:
             fresh, repeats = [], 0
             with closing(self._search(model, decisions, listing=listing)) as stream:
@@ -182,7 +189,7 @@ class CpSat(ModelMethod):
         parameters = solver.parameters
         # The LP only slows a puzzle's Boolean model down, but other models need it to bound an objective.
         wants_bounds = self.puzzle.goal and self.model.code.names.get("LINEAR_RELAXATION")
-        parameters.linearization_level = 2 if wants_bounds else 0
+        parameters.linearization_level = 1 if wants_bounds else 0
         parameters.cp_model_presolve = presolve
         steer(parameters, self.solver_options.params)
         parameters.num_workers = 1
