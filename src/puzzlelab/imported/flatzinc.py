@@ -59,7 +59,8 @@ class FlatZinc(Program):
         return Variable(len(self.names) - 1)
 
     def named(self) -> Iterable[tuple[str, int]]:
-        return [*super().named(), *self._aliases]
+        own = [(name, at) for name, at in super().named() if not name.startswith("X_INTRODUCED")]
+        return [*own, *self._aliases]
 
     def arrays(self, chosen: Sequence[int]) -> list[Array]:
         wanted = set(chosen)
