@@ -31,7 +31,10 @@ def model_entry(
 
     if source.suffix == ".mzn":
         return Entry(source.name, read_minizinc(source, data, keys, decisions, limits.seconds))
-    _refuse_parameters(source.name, [*keys, *data])
+    if parameters := [*keys, *data]:
+        raise PuzzleError(
+            f"{source.name} takes no {excerpt(parameters[0])}: only a .mzn model has parameters"
+        )
     return Entry(source.name, read_model(source, language_of(source) or "", decisions))
 
 
@@ -42,7 +45,11 @@ def script_entries(
     from puzzlelab.imported.files import ready
     from puzzlelab.imported.scripts import models_solved_by
 
-    _refuse_parameters(path, parameters)
+    if parameters:
+        raise PuzzleError(
+            f"{path} is a script, so it takes no {excerpt(parameters[0])}; "
+            "a family's file has one subclass of puzzlelab.Puzzle, and this has none"
+        )
     child, description = worker.Worker(), f"running {path}"
 
     def watch_memory() -> None:
@@ -77,10 +84,3 @@ def puzzle_from(model: object) -> Any:
     from puzzlelab.imported.files import ready
 
     return ready("the model", **keys_of(model))
-
-
-def _refuse_parameters(name: str, parameters: Sequence[str]) -> None:
-    if parameters:
-        raise PuzzleError(
-            f"{name} takes no {excerpt(parameters[0])}: only a .mzn model has keys and data files"
-        )
