@@ -1,5 +1,7 @@
 """The propagate engine beside Gecode and Choco, counting the same MiniZinc models on one core."""
 
+import json
+import os
 import re
 import shutil
 from collections.abc import Iterator
@@ -94,7 +96,11 @@ def _flattened(path: Path) -> Path:
     (library := path.parent / "library").mkdir(exist_ok=True)
     (library / "fzn_all_different_int.mzn").write_text(_WHOLE_ALL_DIFFERENT)
     flat = path.with_suffix(".fzn")
-    process(["minizinc", "-c", "--solver", "gecode", "-G", "std", "-I", library, path, "-o", flat])
+    standard = json.loads(process(["minizinc", "--config-dirs"]).output)["mznStdlibDir"]
+    process(
+        ["minizinc", "-c", "--solver", "gecode", "-G", os.path.relpath(library, standard), path, "-o", flat]
+    )
+    require("constraint all_different_int" in flat.read_text(), "all-different was decomposed")
     flat.write_text(re.sub(r":: *output_(var|array\(.*?\))", "", flat.read_text()))
     return flat
 

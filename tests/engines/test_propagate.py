@@ -215,3 +215,15 @@ def test_estimate_samples_a_count_that_is_far_too_long(family):
     path = family("n - 1", "n", "model.add_all_different(x)")
     made = puzzlelab.estimate(path, keys={"n": 20}, engine="propagate", time_limit=1)
     assert made.solutions.likely == pytest.approx(factorial(20))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_counting_the_last_variable_in_bulk_agrees_with_listing(seed):
+    """It must not take a group for one variable, or miss that a literal clashes with its own repeat."""
+    random, model = Random(seed), cp_model.CpModel()
+    x = [model.new_bool_var("") for _ in range(10)]
+    add = random.choice([model.add_exactly_one, model.add_at_most_one])
+    add(random.choice([b, b, b, b, ~b]) for b in random.choices(x, k=random.choice([4, 9])))
+    model.add_linear_constraint(sum(random.randint(1, 3) * b for b in x), 4, random.choice([4, 7, 30]))
+    listed, counted = listed_and_counted(model, x, Style(random.choice(["degree", "input"])))
+    assert counted == len(listed)

@@ -63,6 +63,8 @@ class Constraints(Arithmetic):
 
     def _at_most_one(self, literals: list[Literal]) -> None:
         """A true literal fixes its row and column in a grid, which makes those in any other false."""
+        if len(scope := {x for x, _ in literals}) < len(literals):
+            self.inexact |= scope
         places = [divmod(place, SMALL_SPAN) for place in range(len(literals))]
         for axis in zip(*places, strict=True):
             if max(axis):
@@ -75,6 +77,7 @@ class Constraints(Arithmetic):
         """A variable that names the true literal lets the search take the group with the fewest left."""
         selector = self.variable([(0, len(literals) - 1)])
         self.selectors[selector] = literals
+        self.inexact.add(selector)  # while it is open, so are its literals
         for place, literal in enumerate(literals):
             chosen = Literal(selector, 1 << place)
             self.rule(literal, ~chosen)
