@@ -125,6 +125,12 @@ def test_cpmpy_counts_only_the_users_variables(saved):
     assert puzzlelab.count(saved("c.py", text + "print(x[0].value())"), engine="cpsat").count == 6
 
 
+def test_a_negated_variable_of_cpmpy_is_no_other_variable(saved):
+    pytest.importorskip("cpmpy")
+    text = "import cpmpy as cp\na, b = cp.boolvar(shape=2)\ncp.Model(~a | ~b).solve()\n"
+    assert puzzlelab.count(saved("c.py", text), engine="cpsat").count == 3
+
+
 def test_model_objects(tmp_path):
     assert puzzlelab.count(CNF(from_clauses=[[1, 2], [-1, 3]]), engine="sat").count == 4
     model = cp_model.CpModel()

@@ -103,7 +103,8 @@ class _Recorder:
         text, made = str(model.proto), None
         if self._cpmpy_solver:
             known = self._cpmpy_solver._varmap
-            made = sorted(known[name].index for name in self._made if name in known)
+            indices = (known[name].index for name in self._made if name in known)
+            made = sorted({max(index, ~index) for index in indices})  # `~x` is a variable to CPMpy
         self._latest = solver.puzzlelab_solved = self.solved.setdefault(text, _Solved(text, made))
         parameters = solver.parameters
         seconds = parameters.max_time_in_seconds
