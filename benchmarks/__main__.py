@@ -14,6 +14,7 @@ from benchmarks import (
     experiments,
     lattices,
     models,
+    moves,
     peg,
     propagate,
     rating,
@@ -37,6 +38,7 @@ GROUPS = {
         ("Model", "Solutions", "One core", "Two cores", "Gain", "Peak memory"),
         propagate.scale_rows,
     ),
+    "moves": (HEADER, moves.rows),
     "rating": (rating.COLUMNS, rating.rows),
     "auto": (auto.COLUMNS, auto.rows),
     "estimates": (estimates.COLUMNS, estimates.rows),
@@ -63,6 +65,8 @@ def main() -> None:
     parser.add_argument("--polycube", type=Path, help="the polycube program")
     parser.add_argument("--choco", type=Path, help="a Python that has pychoco")
     parser.add_argument("--peg-peer", type=shlex.split, help="a command that counts the English central game")
+    parser.add_argument("--korf", type=Path, help="Korf's 100 boards of the 15-puzzle, one a line")
+    parser.add_argument("--ida", type=Path, help="a program that reads them and prints each shortest length")
     options = vars(parser.parse_args())
     groups = options.pop("groups") or GROUPS
     if strangers := set(groups) - set(GROUPS):

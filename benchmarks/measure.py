@@ -42,6 +42,8 @@ class Bench:
     polycube: Path | None
     choco: Path | None
     peg_peer: list[str] | None
+    korf: Path | None
+    ida: Path | None
     yardsticks: dict[str, float | None] = field(default_factory=dict)
     """Peer times that several groups divide by, measured once."""
 

@@ -19,6 +19,9 @@ from .families.sudoku.rules import Sudoku as Sudoku
 from .io.board import Board as Board
 from .kernels.kernel import helper as helper
 from .kernels.kernel import kernel as kernel
+from .kernels.tables import cached_table as cached_table
+from .moves.family import MoveFamily as MoveFamily
+from .moves.puzzle import MovePuzzle as MovePuzzle
 from .verbs.check import check as check
 from .verbs.check.report import CheckReport as CheckReport
 from .verbs.compare import compare as compare
@@ -30,6 +33,7 @@ from .verbs.explain import explain as explain
 from .verbs.explain import generate as generate
 from .verbs.explain import hint as hint
 from .verbs.explain import rate as rate
+from .verbs.explore import explore as explore
 from .verbs.export import export as export
 from .verbs.prove import prove as prove
 from .verbs.solve import count as count

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from puzzlelab.verbs.compare.runs import Comparison
     from puzzlelab.verbs.draw import Drawn
     from puzzlelab.verbs.estimate.figures import Estimate
+    from puzzlelab.verbs.explore import Exploration
     from puzzlelab.verbs.export import Export
     from puzzlelab.verbs.prove import Certificate
     from puzzlelab.verbs.verify.report import VerifyReport
@@ -182,6 +183,12 @@ class _ExplanationPrinter(Printer):
         return status
 
 
+class _ExplorePrinter(Printer):
+    def print(self, place: str | None, report: Exploration) -> Exit:
+        self.show(place, report, lambda: str(report) if self.is_single else f"{place}: {report.summary}")
+        return _BY_STATUS.get(report.status, Exit.OPEN)
+
+
 class _ExportPrinter(Printer):
     def print(self, place: str | None, report: Export) -> Exit:
         if not self.output and report.status == "complete":
@@ -267,6 +274,7 @@ PRINTERS: dict[str, type[Printer]] = {
     "draw": _DrawPrinter,
     "estimate": _EstimatePrinter,
     "explain": _ExplanationPrinter,
+    "explore": _ExplorePrinter,
     "export": _ExportPrinter,
     "generate": _GeneratePrinter,
     "hint": _ExplanationPrinter,

@@ -18,6 +18,7 @@ from puzzlelab.core.family import METHOD_NAME, Family
 from puzzlelab.core.method import Search
 from puzzlelab.core.puzzle import Goal, Puzzle
 from puzzlelab.errors import PuzzleError
+from puzzlelab.io.text import plural
 
 PuzzleClass = type[Puzzle[Any]]
 
@@ -82,12 +83,12 @@ def _family(puzzle_class: PuzzleClass, code: Code) -> Family[Any, Any]:
     # A base from elsewhere that has no family's parts of its own, such as `Puzzle` itself, is only a base.
     parents = (base for base in puzzle_class.__mro__[1:] if _has_a_family(base, puzzle_class))
     family: Family[Any, Any]
-    if not kinds and (parent := next(parents, None)):
-        if not (code.names.keys() - {"__doc__"} or _changes_the_rules(puzzle_class, parent)):
-            return family_of(parent)
+    parent, base = None if kinds else next(parents, None), _base_of(puzzle_class)
+    if parent and not (code.names.keys() - {"__doc__"} or _changes_the_rules(puzzle_class, parent)):
+        return family_of(parent)
+    if parent and not (base.follows_moves and puzzle_class.check is getattr(parent, "check", None)):
         family = Extension(puzzle_class, code, family_of(parent))
     else:
-        base = pkgutil.resolve_name(puzzle_class.family_base) if puzzle_class.family_base else Family
         family = (kinds[-1] if kinds else base)(puzzle_class, code)
     if not code.is_trusted:
         _require_a_whole_class(puzzle_class, code)
@@ -100,6 +101,10 @@ def _family(puzzle_class: PuzzleClass, code: Code) -> Family[Any, Any]:
     return family
 
 
+def _base_of(puzzle_class: PuzzleClass) -> Any:
+    return pkgutil.resolve_name(puzzle_class.family_base) if puzzle_class.family_base else Family
+
+
 def _changes_the_rules(child: PuzzleClass, parent: PuzzleClass) -> bool:
     """Whether it has a key, a validator or a method of the contract that the parent lacks."""
     members = {name for name in [*vars(Puzzle), *_METHODS] if not name.startswith(("_", "model_"))}
@@ -109,6 +114,8 @@ def _changes_the_rules(child: PuzzleClass, parent: PuzzleClass) -> bool:
         for each in (child, parent)
     )
     members -= {"plain_keys"}
+    if _base_of(child).follows_moves:  # any method may be a part of its moves
+        members |= {name for name in dir(parent) if inspect.isfunction(getattr(parent, name, None))}
     return ours != theirs or any(each.__annotations__ or vars(each).keys() & members for each in own)
 
 
@@ -270,6 +277,10 @@ def _require_a_whole_class(puzzle_class: PuzzleClass, code: Code) -> None:
             f"{code.path}: {name} needs a method check(self, solution), "
             "which raises BrokenRule unless the solution is legal"
         )
+    if missing := sorted(puzzle_class.__abstractmethods__):
+        raise PuzzleError(
+            f"{code.path}: {name} needs the {plural(len(missing), 'method')[2:]} {', '.join(missing)}"
+        )
     with code.blamed():
         puzzle_class.model_rebuild()  # a bad annotation shows now, with the file's name
     goal: Any = inspect.getattr_static(puzzle_class, "goal")
@@ -289,6 +300,13 @@ def _require_signatures(puzzle_class: PuzzleClass, code: Code) -> None:
         if isinstance(member, property) or (inspect.isfunction(member) and not _takes(member, arguments)):
             place = code.place_of(getattr(member, "fget", member))
             raise PuzzleError(f"{place}: it should be a method {name}({arguments})")
+    for base in puzzle_class.__mro__[1:]:
+        for name in getattr(base, "__abstractmethods__", ()):
+            arguments = ", ".join(inspect.signature(getattr(base, name)).parameters)
+            member = inspect.getattr_static(puzzle_class, name)
+            if not callable(member) or (inspect.isfunction(member) and not _takes(member, arguments)):
+                place = code.place_of(getattr(member, "fget", member))
+                raise PuzzleError(f"{place}: it should be a method {name}({arguments})")
     for name, value in code.names.items():
         match = METHOD_NAME.fullmatch(name)
         if match and callable(value) and not _takes(value, arguments := _ARGUMENTS[match[1]]):

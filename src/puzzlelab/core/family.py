@@ -9,12 +9,12 @@ start-up short.
 from __future__ import annotations
 
 import inspect
+import pkgutil
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from html import escape
-from importlib import import_module
 from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, cast
@@ -94,6 +94,14 @@ class Explanation:
 
 
 @dataclass(frozen=True)
+class Level:
+    """The states at one distance from the start, for `explore`."""
+
+    states: Sequence[Any]
+    solved: int
+
+
+@dataclass(frozen=True)
 class Style:
     """What a new puzzle should be like, beyond its keys. The family knows the names."""
 
@@ -106,6 +114,8 @@ class Family(Generic[P, S]):
     """Searches in other modules, by name: "module:Class", and the idea that `list` shows."""
     models_folder: ClassVar[Path | None] = None
     """A folder with a model in each file."""
+    follows_moves: ClassVar[bool] = False
+    """Whether its searches work from the puzzle's own moves, and so serve a subclass that changes those."""
     answers: Answers[P] = Answers()
     """How other people's solvers read these puzzles and print their solutions."""
 
@@ -127,7 +137,7 @@ class Family(Generic[P, S]):
     def strategies(self) -> Mapping[str, Strategy]:
         """The first is the default."""
         found = {
-            name: Strategy(name, idea, self.code, partial(_imported, place))
+            name: Strategy(name, idea, self.code, partial(pkgutil.resolve_name, place))
             for name, (place, idea) in self.searches.items()
         }
         for written in self._written("search"):
@@ -186,6 +196,14 @@ class Family(Generic[P, S]):
     def note(self, puzzle: P) -> str | None:
         """What every answer to the puzzle should say too, such as what was counted."""
         return None
+
+    def rival_strategies(self, puzzle: P) -> Sequence[str]:
+        """Searches by different algorithms, which `check` holds against one another as well as a model."""
+        return ()
+
+    def faults(self, puzzle: P, monitor: Monitor) -> list[str]:
+        """What `check` should report, beyond a difference between two methods."""
+        return []
 
     # Generated puzzles, for `verify` and `check`
 
@@ -314,7 +332,8 @@ class Family(Generic[P, S]):
         text = source.text()
         with self.code.blamed(self.code.names["read"]):
             try:
-                read = self.code.names["read"](text)
+                takes_keys = "keys" in inspect.signature(self.code.names["read"]).parameters
+                read = self.code.names["read"](text, **({"keys": keys} if takes_keys else {}))
                 puzzles = [read] if isinstance(read, Puzzle) else list(read)
             except PuzzleError as fault:  # in the puzzle file, not in the code
                 return iter([Entry(source.name, fault)])
@@ -351,7 +370,10 @@ class Family(Generic[P, S]):
         raise Unsupported(f"explain does not cover {puzzle.family} puzzles")
 
     def hint(self, puzzle: P, monitor: Monitor) -> Explanation:
-        """Its field `hints` has every next step that is in some solution, and its lines show one of them."""
+        """Its field `hints` has every next step that is in some solution, and its lines show one of them.
+
+        One that takes a third argument `progress` is given the user's own steps so far.
+        """
         raise Unsupported(f"hint does not cover {puzzle.family} puzzles")
 
     def rate(self, puzzle: P, monitor: Monitor) -> Explanation:
@@ -360,6 +382,12 @@ class Family(Generic[P, S]):
 
     def generate(self, random: Random, keys: Mapping[str, Any], monitor: Monitor, style: Style) -> P:
         raise Unsupported(f"the {self.name} family has no generator of its own")
+
+    def levels(self, puzzle: P, monitor: Monitor) -> Iterator[Level]:
+        raise Unsupported(f"explore is for puzzles of states and moves, and {puzzle.family} is not one")
+
+    def state_text(self, puzzle: P, state: Any) -> str:
+        return str(state)
 
     def _written(self, *kinds: str) -> list[str]:
         """The functions of these kinds: the one with the bare name, and then as they are written."""
@@ -417,11 +445,6 @@ def _search_in(code: Code, name: str | None) -> type[Search[Any, Any]]:
     if inspect.isabstract(written):
         raise PuzzleError(f"{code.path}: {names[0]} needs a method solutions(self, best)")
     return cast(type[Search[Any, Any]], written)
-
-
-def _imported(place: str) -> Any:
-    module, _, name = place.partition(":")
-    return getattr(import_module(module), name)
 
 
 def _method_of(puzzle: Puzzle[Any], name: str) -> Any:

@@ -64,6 +64,10 @@ class Decisions(Generic[S]):
         object.__setattr__(self, "variables", variables)
 
 
+EVERY_FEATURE = ("*",)
+"""What a method handles if it works from the puzzle's own rules."""
+
+
 def unhandled(puzzle: Puzzle[Any], code: Code, handles: Any = None) -> str | None:
     """Why a method cannot take the puzzle, if so. By default it handles what its file's `HANDLES` says.
 
@@ -73,7 +77,7 @@ def unhandled(puzzle: Puzzle[Any], code: Code, handles: Any = None) -> str | Non
     handles = code.names.get("HANDLES", puzzle.assumed_features) if handles is None else handles
     if not isinstance(handles, tuple | list | set | frozenset) or set(map(type, handles)) - {str}:
         raise PuzzleError(f'{code.path}: HANDLES is a tuple of names, such as ("cages", "diagonals")')
-    missing = sorted(puzzle.features().difference(handles))
+    missing = [] if handles is EVERY_FEATURE else sorted(puzzle.features().difference(handles))
     return f"it does not handle {', '.join(missing)}" if missing else None
 
 

@@ -14,7 +14,7 @@ from puzzlelab.system import exceeds, expect_garbage
 
 _STATISTICS = (
     "found", "classes", "nodes", "best", "is_sampled", "stats", "share_done", "seconds", "worked",
-    "is_compiling",
+    "is_compiling", "note",
 )  # fmt: skip
 
 
@@ -52,6 +52,8 @@ class Monitor:
         self.best: int | None = None
         self.is_sampled = False
         """Whether untrusted code has counted solutions that the checker has not seen."""
+        self.note: str | None = None
+        """What is known so far, or what the answer rests on. It goes into the result."""
         self.stats: dict[str, float] = {}
         self.share_done: float | None = None
         """From 0 to 1, where that is known."""

@@ -137,7 +137,7 @@ def standard_form(puzzle: Rules, offered: Any, source: str) -> Hashable:
         if not puzzle.reads_own_text():
             hash(solution)
     except (TypeError, ValueError):
-        if _is_plain(solution):
+        if is_plain(solution):
             raise  # the fault is in format_solution, and gets its line
         solution = None
     if solution is not None:
@@ -151,7 +151,7 @@ def standard_form(puzzle: Rules, offered: Any, source: str) -> Hashable:
             require_legal(puzzle, solution)  # the rules name the fault best
         except BrokenRule as cause:
             raise WrongSolution(text, str(cause)) from None
-        if _is_plain(solution):
+        if is_plain(solution):
             raise fault_in(
                 puzzle.parse_solution,
                 f"parse_solution does not read {excerpt(text)}, which format_solution writes",
@@ -161,5 +161,5 @@ def standard_form(puzzle: Rules, offered: Any, source: str) -> Hashable:
     )
 
 
-def _is_plain(value: Any) -> bool:
-    return all(map(_is_plain, value)) if isinstance(value, tuple) else isinstance(value, int | float | str)
+def is_plain(value: Any) -> bool:
+    return all(map(is_plain, value)) if isinstance(value, tuple) else isinstance(value, int | float | str)

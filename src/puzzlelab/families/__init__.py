@@ -10,7 +10,7 @@ from puzzlelab.core.family import Family
 from puzzlelab.errors import unknown
 from puzzlelab.io.links import GENRES
 
-_PACKAGES = ("peg", "pack", "cover", "sudoku")
+_PACKAGES = ("peg", "pack", "cover", "sudoku", "sliding")
 _FILES = sorted(path.stem.replace("_", "-") for path in Path(__file__).parent.glob("[!_]*.py"))
 FAMILY_NAMES = (*_PACKAGES, *_FILES, *GENRES)
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from typing import TYPE_CHECKING
 
-from puzzlelab.io.picture import BLUE, INK, Picture, sheet, text_picture
+from puzzlelab.io.picture import BLUE, INK, PALETTE, Picture, captioned, sheet, text_picture
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -24,7 +25,7 @@ class Board:
 
     `rows` has what is written in each square, with None or "" for nothing. `shaded` squares are filled,
     `path` is a line through squares, and `left` and `top` have a clue, or a list of them, for each row and
-    column.
+    column. With `pieces`, squares that have the same text are coloured as one piece.
     """
 
     def __init__(
@@ -36,6 +37,7 @@ class Board:
         left: Iterable[object] = (),
         top: Iterable[object] = (),
         chequered: bool = False,
+        pieces: bool = False,
     ) -> None:
         written = [["" if value is None else value for value in row] for row in rows]
         self._width = max(map(len, written), default=0)
@@ -43,10 +45,15 @@ class Board:
         self._shaded = {(row, column) for row, column in shaded}
         self._path = [(row, column) for row, column in path]
         self._left, self._top = _clues(left, len(self._rows), "left"), _clues(top, self._width, "top")
-        self._chequered = chequered
+        self._chequered, self._has_pieces, self._caption = chequered, pieces, ""
         for row, column in (*self._shaded, *self._path):
             if not (0 <= row < len(self._rows) and 0 <= column < self._width):
                 raise ValueError(f"the square {(row, column)} is not on the board")
+
+    def captioned(self, caption: str) -> Board:
+        board = copy(self)
+        board._caption = caption
+        return board
 
     def _repr_svg_(self) -> str:
         return self.picture().to_svg()
@@ -84,7 +91,7 @@ class Board:
                 for column in range(self._width)
             ]
             lines.append(Text.assemble((beside[row].rjust(indent) + gap, "cyan"), Text(" ").join(squares)))
-        return lines or [Text()]
+        return [Text(self._caption, "cyan")] * bool(self._caption) + (lines or [Text()])
 
     def picture(self) -> Picture:
         longest = max((len(str(value)) for row in self._rows for value in row), default=0)
@@ -97,9 +104,12 @@ class Board:
             return x0 + side * (square[1] + 0.5), y0 + side * (square[0] + 0.5)
 
         squares = [(row, column) for row in range(len(self._rows)) for column in range(self._width)]
+        names = sorted({str(value) for row in self._rows for value in row} - {""})
         for row, column in squares:
             is_dark = self._chequered and (row + column) % 2
             fill = INK if (row, column) in self._shaded else _DARK_SQUARE if is_dark else "white"
+            if self._has_pieces and (piece := str(self._rows[row][column])):
+                fill = PALETTE[names.index(piece) % len(PALETTE)]
             corner = {"x": x0 + side * column, "y": y0 + side * row}
             picture.add("rect", "", **corner, width=side, height=side, fill=fill, stroke=_GRID_LINE)
         if self._path:
@@ -115,7 +125,7 @@ class Board:
         for column, clues in enumerate(self._top):
             for place, clue in enumerate(reversed(clues)):
                 picture.label(clue, middle((0, column))[0], y0 - _CLUE * (place + 0.6), 12)
-        return picture
+        return captioned(picture, self._caption) if self._caption else picture
 
     def _mark(self, square: Square, shade: str, blank: str) -> str:
         return str(self._rows[square[0]][square[1]]) or (shade if square in self._shaded else blank)

@@ -13,6 +13,7 @@ from puzzlelab.core.model import Case, Decisions, unhandled
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import Unsupported, unknown
 from puzzlelab.modelling.graphs import connected, region, single_loop, single_path
+from puzzlelab.modelling.plans import Action, plan
 
 
 def build_on(name: str, puzzle: Puzzle[Any], target: Any, **stage: int) -> Decisions[Any]:
@@ -33,6 +34,7 @@ def build_on(name: str, puzzle: Puzzle[Any], target: Any, **stage: int) -> Decis
 
 
 __all__ = [
+    "Action",
     "Case",
     "Decisions",
     "Formula",
@@ -41,6 +43,7 @@ __all__ = [
     "build_on",
     "cell_name",
     "connected",
+    "plan",
     "region",
     "single_loop",
     "single_path",

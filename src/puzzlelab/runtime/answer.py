@@ -78,7 +78,8 @@ def answer(
         settings = settings.less(result.seconds)
     note = _test_the_parts(puzzle, choice, question, settings) if settings.asks_for_parts else None
     if settings.checkpoint or settings.cluster:
-        return replace(run(puzzle, choice, question, settings, emit), note=note)
+        result = run(puzzle, choice, question, settings, emit)
+        return replace(result, note=note or result.note)
     return run_or_race(puzzle, choice, question, settings, emit)
 
 

@@ -21,7 +21,7 @@ from puzzlelab.core.method import FunctionSearch
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
-from puzzlelab.engines.choice import Choice, SearchChoice
+from puzzlelab.engines.choice import Choice, ModelChoice, SearchChoice
 from puzzlelab.errors import PuzzleError, Unsupported, WrongSolution
 from puzzlelab.runtime.run import run
 from puzzlelab.runtime.settings import Limits, Settings
@@ -112,7 +112,7 @@ def confirmed(puzzle: Puzzle[Any], search: Choice, other: Choice, answer: Result
     _require_agreement(puzzle, searched, replace(answer, solutions=()))
     if searched.count is not None:
         return answer
-    return replace(answer, note=UNTESTED)
+    return replace(answer, note=UNTESTED) if isinstance(other, ModelChoice) else answer
 
 
 def listing_by_parts(puzzle: Puzzle[Any], choice: Choice) -> Choice | None:

@@ -101,6 +101,7 @@ class Run:
             best=monitor.best,
             solutions=solutions,
             reason=ending.reason if ending else None,
+            note=monitor.note,
             checked="sample" if monitor.is_sampled else None,
             seconds=round(monitor.seconds or time.perf_counter() - self._began, 6),
             nodes=monitor.nodes if self.choice.counts_nodes else None,

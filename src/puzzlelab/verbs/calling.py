@@ -41,7 +41,8 @@ class Observer:
         pass
 
     def found_so_far(self, monitor: Monitor) -> None:
-        self.progress(f"{monitor.found:,} solutions so far", monitor.share_done)
+        known = monitor.note if monitor.note and not monitor.found else f"{monitor.found:,} solutions so far"
+        self.progress(known, monitor.share_done)
 
     def following(
         self, puzzle: Puzzle[Any], question: Question, settings: Settings

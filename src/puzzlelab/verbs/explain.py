@@ -1,5 +1,6 @@
 """`hint`, `explain`, `rate` and `generate`: the verbs for people who solve and set puzzles by hand."""
 
+import inspect
 import os
 from collections.abc import Mapping
 from functools import partial
@@ -84,7 +85,8 @@ def _explained(
     for entry in observer.entries(puzzles, name):
         monitor = Monitor()
         monitor.cores = usable_cores()
-        if name != "rate" and (progress or _is_general(family_of(entry.puzzle), name)):
+        family = family_of(entry.puzzle)
+        if name != "rate" and ((progress and not _takes_progress(family)) or _is_general(family, name)):
             _test_the_model(entry.puzzle, limits)
         made = supervise(partial(_explain, name, entry.puzzle, progress), monitor, limits, in_worker=True)
         if monitor.status or made is None:
@@ -98,12 +100,18 @@ def _explained(
 
 def _explain(name: str, puzzle: Puzzle[Any], progress: str | None, monitor: Monitor) -> Explanation:
     family = family_of(puzzle)
+    if name == "hint" and _takes_progress(family):
+        return family.hint(puzzle, monitor, progress=progress)  # type: ignore[call-arg]
     if name == "hint" and (progress or _is_general(family, name)):
         return clues.hint(puzzle, monitor, progress)
     if name == "explain" and _is_general(family, name):
         return clues.explain(puzzle, monitor)
     explanation: Explanation = getattr(family, name)(puzzle, monitor)
     return explanation
+
+
+def _takes_progress(family: Family[Any, Any]) -> bool:
+    return "progress" in inspect.signature(family.hint).parameters
 
 
 def _is_general(family: Family[Any, Any], name: str) -> bool:

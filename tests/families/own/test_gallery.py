@@ -14,7 +14,7 @@ from puzzlelab.catalogue import catalogue
 from puzzlelab.families import family_named
 from puzzlelab.verbs.loading import open_input
 
-NAMES = ("alphametic", "knights-tour", "lights-out", "magic-square", "nonogram", "queens", "sliding")
+NAMES = ("alphametic", "knights-tour", "lights-out", "magic-square", "nonogram", "queens")
 GALLERY = {name: Path(family_named(name).code.path) for name in NAMES}
 ENTRIES = {name: open_input(name, {}).only("test") for name in catalogue()}
 PUBLISHED = {entry.puzzle.family: entry for entry in ENTRIES.values() if entry.puzzle.family in GALLERY}
@@ -69,7 +69,6 @@ def test_every_method_agrees(name):
         ("knights-tour", {"board": "3x4", "closed": True}, "[0,6,8,1,7,9,2,11,5,3,10,4]", "4 to 0"),
         ("nonogram", {"rows": "1/1", "columns": "2/0"}, '["#.",".#"]', "column 1"),
         ("lights-out", {"size": 2}, "0 1 2", "is on"),
-        ("sliding", {"start": "1203"}, "[2]", "no tile 2"),
     ],
 )
 def test_the_checker_names_the_fault(family, keys, text, says):
@@ -86,7 +85,6 @@ def test_no_closed_tour_has_a_side_of_four():
     ("family", "keys"),
     [
         ("alphametic", {"sum": "I + BB == ILL"}),
-        ("sliding", {"start": "[1,2,0,3]"}),
         ("lights-out", {"size": 3, "board": None}),
     ],
 )
@@ -94,17 +92,9 @@ def test_other_spellings_of_keys(family, keys):
     assert puzzlelab.count(family, keys=keys, engine="backtrack").count == 1
 
 
-def test_the_rows_of_a_sliding_board_give_its_width():
-    assert puzzle("sliding", start="12345678/9ABCDEF0").width == 8
-    assert puzzle("sliding", start="1 2\n3 4\n5 0").width == 2
-    assert puzzle("sliding", start="12/30") == puzzle("sliding", start="1230")
-
-
 @pytest.mark.parametrize(
     ("family", "keys", "says"),
     [
-        ("sliding", {"start": "123/450", "columns": 2}, "one length"),
-        ("sliding", {"start": "1234/56/780"}, "one length"),
         ("lights-out", {"board": "## /# #/ ##"}, "a space holds no place"),
     ],
 )

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from puzzlelab.core.answers import Answers, Evidence
-from puzzlelab.core.family import Candidate, Explanation, Family
+from puzzlelab.core.family import Candidate, Explanation, Family, Level
 from puzzlelab.core.model import MODELS_FOLDER
 from puzzlelab.core.result import Question
 from puzzlelab.families.peg.boards import is_drawing
@@ -194,6 +194,14 @@ class PegFamily(Family[Peg, Game]):
     def table(self, puzzle: Peg, solution: Game) -> Sequence[Sequence[int | str]]:
         """A row for each move, with the holes that its peg visits."""
         return moves_of(solution) or [["()"]]
+
+    def levels(self, puzzle: Peg, monitor: Monitor) -> Iterator[Level]:
+        from puzzlelab.families.peg.search.positions import positions_by_level
+
+        return positions_by_level(puzzle, monitor)
+
+    def state_text(self, puzzle: Peg, state: int) -> str:
+        return "pegs in " + ",".join(str(hole) for hole in range(puzzle.holes) if int(state) >> hole & 1)
 
     def hint(self, puzzle: Peg, monitor: Monitor) -> Explanation:
         from puzzlelab.families.peg.hint import hint

@@ -28,6 +28,7 @@ def check_puzzle(
 ) -> CheckReport:
     """With a `plan`, just those runs are made. Otherwise each is picked in the light of the earlier ones."""
     cross_check = CrossCheck(puzzle, settings, published or {})
+    cross_check.ask_the_family()
     if plan is None:
         methods = IndependentMethods(puzzle, settings, up_to_symmetry="distinct" in cross_check.published)
         methods.call(cross_check)

@@ -41,7 +41,8 @@ def what_is_missing(family: Family[Any, Any], settings: Settings) -> str | None:
     place = family.code.path
     if not (family.models or settings.model or family.strategies or settings.strategy):
         return f"{place} has no search and no model; write search(puzzle) and cpsat(puzzle, model)"
-    if not (family.models or settings.model):
+    has_rivals = type(family).rival_strategies is not Family.rival_strategies
+    if not (family.models or settings.model or has_rivals):
         return f"{place} has no model to hold its search against; write cpsat(puzzle, model) or cnf(...)"
     return None
 
@@ -149,6 +150,7 @@ class IndependentMethods:
     def call(self, cross_check: CrossCheck) -> None:
         for plan in self.searches:
             self._search(cross_check, plan)
+        self._call_rivals(cross_check)
         searched = cross_check.runs
         expected = max((result.found for result in searched), default=0)
         is_counted = not searched or any(result.status == "complete" for result in searched)
@@ -171,6 +173,16 @@ class IndependentMethods:
         if cross_check.is_rationed and is_counted and not self._has_answer(cross_check):
             self._give_second_turn(cross_check, expected)
         self._list_parts(cross_check)
+
+    def _call_rivals(self, cross_check: CrossCheck) -> None:
+        """Each is asked what the first search has answered, since a long list would take all its turn."""
+        answered = [each for each in cross_check.attempts if each.result and each.result.count is not None]
+        question = answered[0].question if answered else Question()
+        for name in family_of(self.puzzle).rival_strategies(self.puzzle):
+            if all(result.strategy != name for result in cross_check.runs):
+                with suppress(Unsupported):
+                    choice = choose(self.puzzle, question, Settings(strategy=name))
+                    cross_check.attempt(choice, question, ration=_LISTING_TURN, keeping=_KEPT_FOR_MODELS)
 
     def _list_parts(self, cross_check: CrossCheck) -> None:
         """They come last, since they test only the sharing out of a count, and add no evidence."""

@@ -6,7 +6,10 @@ from typing import Any, Literal
 from puzzlelab.core.result import Result
 from puzzlelab.io.text import html_report, plural
 
-Evidence = Literal["solutions", "counts", "samples"]
+Evidence = Literal["solutions", "counts", "searches", "samples"]
+
+
+_SCOPES = {"counts": " on the count", "searches": " (searches only)"}
 
 ENGINES_ONLY = (
     "there is only a model, so this compared engines: it cannot show that the model states the right puzzle"
@@ -70,9 +73,7 @@ class CheckReport:
                 if self.samples
                 else "open: no model and search both finished"
             )
-        return (
-            "DISAGREE" if not self.agree else "agree on the count" if self.evidence == "counts" else "agree"
-        )
+        return "DISAGREE" if not self.agree else "agree" + _SCOPES.get(self.evidence or "", "")
 
     @property
     def sampling(self) -> str | None:

@@ -4,15 +4,18 @@ import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from puzzlelab.core.discovery import family_of
+from puzzlelab.core.family import Family
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
 from puzzlelab.engines.choice import Choice, ModelChoice
 from puzzlelab.errors import Unsupported, WrongSolution
 from puzzlelab.runtime.cross_check import differences
+from puzzlelab.runtime.jobs import supervise
 from puzzlelab.runtime.run import run
 from puzzlelab.runtime.settings import Settings
 from puzzlelab.verbs.check.report import ENGINES_ONLY, CheckReport, Evidence, Sample
@@ -68,6 +71,7 @@ WHOLE_SECONDS = 82.0
 METHOD_SECONDS = 60.0
 """For each method, when the user names one but no time limit."""
 _BLAME_SECONDS = 5.0
+_FAMILY_SECONDS = 20.0
 
 
 class Attempt(NamedTuple):
@@ -85,6 +89,8 @@ class CrossCheck:
         self.faults: list[str] = []
         """Differences that do not show in the results."""
         self.is_interrupted = False
+        self.is_refuted = False
+        """Whether the family has found a fault, which makes further runs pointless."""
         self.is_rationed = settings.is_auto and settings.limits.seconds is None
         """Whether the time is ours to share out."""
         self.deadline = time.monotonic() + (WHOLE_SECONDS if self.is_rationed else math.inf)
@@ -112,7 +118,7 @@ class CrossCheck:
         None means that there is no time for it, or that it offered an illegal solution.
         """
         seconds = min(self.settings.limits.seconds or METHOD_SECONDS, self.seconds_left - keeping)
-        if self.is_interrupted or seconds <= 0:
+        if self.is_interrupted or self.is_refuted or seconds <= 0:
             return None
 
         def poll(monitor: Monitor) -> None:
@@ -160,9 +166,24 @@ class CrossCheck:
             return "solutions"
         return "counts" if pairs else None
 
+    def _among_searches(self) -> Evidence | None:
+        """Rival searches that agree say nothing of a method that the user named and that did not finish."""
+        finished = {result.strategy for result in self.runs if result.status == "complete"}
+        named = {str(self.settings.strategy)} if self.settings.strategy else set()
+        names_a_model = self.settings.model or self.settings.engine not in ("auto", "backtrack")
+        rivals = finished & {*family_of(self.puzzle).rival_strategies(self.puzzle), *named}
+        return "searches" if len(rivals) > 1 and named <= rivals and not names_a_model else None
+
+    def ask_the_family(self) -> None:
+        if type(family_of(self.puzzle)).faults is not Family.faults:
+            limits = self._within(self.settings.limits.seconds or _FAMILY_SECONDS).limits
+            found = supervise(partial(_faults, self.puzzle), monitor := Monitor(), limits, in_worker=True)
+            self.faults += found or []
+            self.is_refuted, self.is_interrupted = bool(found), monitor.status == "interrupted"
+
     def report(self, missing: str | None) -> CheckReport:
         found = self.differences()
-        evidence = None if found else self.evidence()
+        evidence = None if found else self.evidence() or self._among_searches()
         agree = False if found else True if evidence else None
         if agree is None and self.samples:
             evidence = "samples"
@@ -199,6 +220,10 @@ class CrossCheck:
 
 def has_search(puzzle: Puzzle[Any], settings: Settings) -> bool:
     return bool(family_of(puzzle).strategies or settings.strategy)
+
+
+def _faults(puzzle: Puzzle[Any], monitor: Monitor) -> list[str]:
+    return family_of(puzzle).faults(puzzle, monitor)
 
 
 def shares_code(search: Result, engine: str | None) -> bool:
