@@ -9,7 +9,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import puzzlelab
-from benchmarks.measure import PUZZLELAB, Bench, Row, duration, process, require
+from benchmarks.measure import PUZZLELAB, Bench, Row, cpu_seconds, duration, process, require
 
 COLUMNS = ("Model", "Solutions", "Gecode", "Choco", "Our engine", "Ratio", "Whole command", "Ratio")
 
@@ -59,7 +59,7 @@ def rows(bench: Bench) -> Iterator[Row]:
     ratios = []
     for name, (size, count, statement) in MODELS.items():
         (path := bench.scratch / "model.mzn").write_text(_FRAME.format(size, statement))
-        ours = min(_engine_seconds(path, count) for _ in range(3))
+        ours = _engine_seconds(path, count)
         command = process([*PUZZLELAB, "count", path, "--engine", "propagate", "--jobs", 1])
         require(f"{count:,}" in command.output, f"{name} is miscounted")
         gecode = _gecode_seconds(path, count)
@@ -85,10 +85,14 @@ def scale_rows(bench: Bench) -> Iterator[Row]:
 
 
 def _engine_seconds(path: Path, count: int) -> float:
-    """From the flattened model to the count."""
-    result = puzzlelab.count(path, engine="propagate", jobs=1)
-    require(result.count == count, f"{path} has {count} solutions, not {result.count}")
-    return result.seconds
+    """CPU time from the flattened model to the count."""
+    (puzzle,) = puzzlelab.load(path)
+
+    def counted() -> None:
+        found = puzzlelab.count(puzzle, engine="propagate", jobs=1).count
+        require(found == count, f"{path} has {count} solutions, not {found}")
+
+    return cpu_seconds(counted, 3)
 
 
 def _flattened(path: Path) -> Path:
