@@ -133,7 +133,7 @@ def test_every_order_and_every_split_gives_the_same_count(family, tmp_path):
     nodes = set()
     for values in product(*PARAMETERS.values()):
         params = dict(zip(PARAMETERS, values, strict=True))
-        result = puzzlelab.count(family(**QUEENS), params=params, limit=1000, **options)
+        result = puzzlelab.count(family(**QUEENS), params=params, **options)
         assert (result.count, result.checked) == (92, None)
         nodes.add(result.nodes)
     assert len(nodes) > 1

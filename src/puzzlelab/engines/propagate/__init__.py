@@ -97,7 +97,8 @@ class Propagate(ModelMethod):
         return score
 
     def splits_freely(self, best: int | None) -> bool:
-        return True
+        """An order that the user names should rule the whole tree, and the parts do not follow it."""
+        return not self._given or super().splits_freely(best)
 
     def parts(self, best: int | None) -> list[Part]:
         if super().splits_freely(best):  # by the model's own cases
@@ -146,6 +147,7 @@ class Propagate(ModelMethod):
             return
         root = self._root(best)[0]
         ranges = _as_ranges(root.problem, cube)
+        self.monitor.nodes += 1  # its own root
         search = Search(root, ranges, self._trials.style_for(ranges) if cube else self._style)
         if self.is_trusted:
             search.count_into(self.monitor, weight)
