@@ -16,6 +16,7 @@ from benchmarks import (
     models,
     moves,
     peg,
+    pencil,
     propagate,
     rating,
     reading,
@@ -32,6 +33,7 @@ GROUPS = {
     "lattices": (HEADER, lattices.rows),
     "cover": (HEADER, covering.cover_rows),
     "peg": (HEADER, peg.rows),
+    "pencil": (pencil.COLUMNS, pencil.rows),
     "models": (HEADER, models.rows),
     "propagate": (propagate.COLUMNS, propagate.rows),
     "propagate-scale": (
@@ -63,6 +65,8 @@ def main() -> None:
     parser.add_argument("--iss", type=Path, help="a checkout of Interactive Sudoku Solver")
     parser.add_argument("--explainer", type=Path, help="Sukaku Explainer's jar, or its folder of classes")
     parser.add_argument("--polycube", type=Path, help="the polycube program")
+    parser.add_argument("--boards", type=Path, help="pencil puzzles with one solution, a URL on each line")
+    parser.add_argument("--noqx", nargs=2, metavar=("PYTHON", "CHECKOUT"), help="with a Python that has clingo")
     parser.add_argument("--choco", type=Path, help="a Python that has pychoco")
     parser.add_argument("--peg-peer", type=shlex.split, help="a command that counts the English central game")
     parser.add_argument("--korf", type=Path, help="Korf's 100 boards of the 15-puzzle, one a line")

@@ -40,6 +40,8 @@ class Bench:
     iss: Path | None
     explainer: Path | None
     polycube: Path | None
+    boards: Path | None
+    noqx: list[str] | None
     choco: Path | None
     peg_peer: list[str] | None
     korf: Path | None
