@@ -66,7 +66,9 @@ def main() -> None:
     parser.add_argument("--explainer", type=Path, help="Sukaku Explainer's jar, or its folder of classes")
     parser.add_argument("--polycube", type=Path, help="the polycube program")
     parser.add_argument("--boards", type=Path, help="pencil puzzles with one solution, a URL on each line")
-    parser.add_argument("--noqx", nargs=2, metavar=("PYTHON", "CHECKOUT"), help="with a Python that has clingo")
+    parser.add_argument(
+        "--noqx", nargs=2, metavar=("PYTHON", "CHECKOUT"), help="with a Python that has clingo"
+    )
     parser.add_argument("--choco", type=Path, help="a Python that has pychoco")
     parser.add_argument("--peg-peer", type=shlex.split, help="a command that counts the English central game")
     parser.add_argument("--korf", type=Path, help="Korf's 100 boards of the 15-puzzle, one a line")

@@ -15,7 +15,16 @@ from puzzlelab.families import family_named
 from puzzlelab.io.links import GENRES
 from puzzlelab.verbs.puzzle_files import linked_entry
 
-COLUMNS = ("Genre", "Boards", "noqx, median", "Ours, warm", "Ratio", "Target", "Ours, slowest", "Whole command")
+COLUMNS = (
+    "Genre",
+    "Boards",
+    "noqx, median",
+    "Ours, warm",
+    "Ratio",
+    "Target",
+    "Ours, slowest",
+    "Whole command",
+)
 
 _PEER_SECONDS = 3
 """A board on which noqx is stopped counts as this long, which can only make our ratio look worse."""
@@ -28,7 +37,9 @@ _ARROWS = {"^": "top", "v": "bottom", "<": "left", ">": "right"}
 def rows(bench: Bench) -> Iterator[Row]:
     boards, large = _boards(bench.boards), []
     for name in GENRES:
-        own = [puzzle for puzzle in boards if puzzle.family == name] or puzzlelab.generate(name, keys={"size": 7}, seed=1)
+        own = [puzzle for puzzle in boards if puzzle.family == name] or puzzlelab.generate(
+            name, keys={"size": 7}, seed=1
+        )
         timed = list(zip(own, map(_ours, own), _theirs(bench, own), strict=True))
         yield _row(name, timed, 0.33)
         if name in ("slitherlink", "nurikabe"):
@@ -43,7 +54,12 @@ def _row(name: str, timed: list[tuple[Any, float, float | None]], target: float)
     peer = ["not found", duration(median(ours)), "", ""]
     if theirs := [seconds for _, _, seconds in timed if seconds]:
         ratio = median(ours) / median(theirs)
-        peer = [duration(median(theirs)), peer[1], f"{ratio:.2g}", f"{target}{' (missed)' * (ratio > target)}"]
+        peer = [
+            duration(median(theirs)),
+            peer[1],
+            f"{ratio:.2g}",
+            f"{target}{' (missed)' * (ratio > target)}",
+        ]
     return (name, str(len(timed)), *peer, duration(max(ours)), duration(whole))
 
 
@@ -76,7 +92,9 @@ def _theirs(bench: Bench, puzzles: list[Any]) -> list[float | None]:
     python, checkout = bench.noqx
     lines = process([python, Path(__file__).with_name("noqx_timer.py"), checkout, path, _PEER_SECONDS]).output
     runs = [(float(seconds), int(found)) for seconds, found in map(str.split, lines.splitlines()[1:])]
-    require(all(found == 1 or seconds > _PEER_SECONDS / 4 for seconds, found in runs), f"noqx disagrees on {name}")
+    require(
+        all(found == 1 or seconds > _PEER_SECONDS / 4 for seconds, found in runs), f"noqx disagrees on {name}"
+    )
     return [seconds for seconds, _ in runs]
 
 
@@ -84,10 +102,14 @@ def _for_noqx(puzzle: Any) -> dict[str, Any]:
     """The marks of the board, in the layers of the editor that noqx reads."""
     name, layers = puzzle.family, dict[str, list[Any]]()
 
-    def put(layer: str, cell: tuple[int, int], value: Any, label: str = "normal", side: str = "center") -> None:
-        layers.setdefault(layer, []).append([*cell, side, label, int(value) if str(value).isdigit() else value])
+    def put(
+        layer: str, cell: tuple[int, int], value: Any, label: str = "normal", side: str = "center"
+    ) -> None:
+        layers.setdefault(layer, []).append(
+            [*cell, side, label, int(value) if str(value).isdigit() else value]
+        )
 
-    for a, b in [*puzzle.walls, *_frame(puzzle.board)] if puzzle.rooms else ():
+    for a, b in puzzle.walls:
         put("edge", b, True, side="left" if a[0] == b[0] else "top")
     for cell, clue in puzzle.clues.items():
         if name in _SYMBOLS:
@@ -107,13 +129,13 @@ def _for_noqx(puzzle: Any) -> dict[str, Any]:
             if clue != "#":
                 put("text", cell, clue)
         else:
-            put("text", cell, clue[0] if name == "yajilin" else clue, "corner_top_left" if name == "kenken" else "normal")
+            put(
+                "text",
+                cell,
+                clue[0] if name == "yajilin" else clue,
+                "corner_top_left" if name == "kenken" else "normal",
+            )
     for _, number, ((r, c), (next_r, next_c), *_) in puzzle.outside:
         put("text", (2 * r - next_r, 2 * c - next_c), number)
-    options = {"stars": str(puzzle.stars)} if name == "star-battle" else {}
+    options = {"stars": str(puzzle.stars)} if name == "star-battle" else {"fast_mode": False}  # which guesses
     return {"size": [puzzle.board.height, puzzle.board.width], "layers": layers, "options": options}
-
-
-def _frame(board: Any) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    across = [((r, c - 1), (r, c)) for r in range(board.height) for c in (0, board.width)]
-    return across + [((r - 1, c), (r, c)) for c in range(board.width) for r in (0, board.height)]

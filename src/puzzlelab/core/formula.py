@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 from itertools import combinations
-from operator import index
+from operator import index, neg
 
 from pysat.card import CardEnc, EncType
 from pysat.formula import IDPool
@@ -32,12 +32,13 @@ class Formula:
 
     def add(self, clause: Iterable[int]) -> None:
         """At least one of these literals is true."""
-        self.clauses.append([int(literal) for literal in clause])  # PySAT rejects NumPy integers
+        self.clauses.append(list(map(int, clause)))  # PySAT rejects NumPy integers
 
     def any_of(self, literals: Iterable[int]) -> int:
         """A new variable that is true just if one of these literals is."""
-        literals, gate = [int(literal) for literal in literals], self.var()
-        self.clauses += [[-gate, *literals], *([gate, -literal] for literal in literals)]
+        literals, gate = list(map(int, literals)), self.var()
+        self.clauses.append([-gate, *literals])
+        self.clauses += [[gate, -literal] for literal in literals]
         return gate
 
     def all_of(self, literals: Iterable[int]) -> int:
@@ -47,10 +48,10 @@ class Formula:
     def at_most_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
         """`encoding` is the model's preference, which the user's `--amo` overrides."""
         _require_known("at-most-one", encoding, AT_MOST_ONE_ENCODINGS)
-        literals = [int(literal) for literal in literals]
+        literals = list(map(int, literals))
         encoding = self._amo or encoding or ("pairwise" if len(literals) <= _PAIRWISE_UP_TO else "seqcounter")
         if encoding == "pairwise" or len(literals) <= 2:
-            self.clauses += [[-a, -b] for a, b in combinations(literals, 2)]
+            self.clauses += map(list, combinations(map(neg, literals), 2))
         else:
             self._encode(literals, 1, encoding)
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import product
 
 Cell = tuple[int, int]
 """A row and a column, from 0."""
@@ -13,6 +14,7 @@ STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 """Up, right, down and left."""
 
 
+@lru_cache(maxsize=10_000)
 def cell_name(cell: Cell) -> str:
     return f"r{cell[0] + 1}c{cell[1] + 1}"
 
@@ -68,12 +70,14 @@ class Grid:
 
     def around(self, cell: Cell) -> list[Cell]:
         """The cells that share a side or a corner with it."""
-        r, c = cell
-        near = ((r + down, c + across) for down in (-1, 0, 1) for across in (-1, 0, 1) if down or across)
-        return [other for other in near if other in self]
+        rows, columns = (
+            range(max(at - 1, 0), min(at + 2, end))
+            for at, end in zip(cell, (self.height, self.width), strict=True)
+        )
+        return [other for other in product(rows, columns) if other != cell]
 
     def edges_at(self, cell: Cell) -> list[Edge]:
-        return [edge_between(cell, other) for other in self._neighbours[cell]]
+        return self._edges_at[cell]
 
     def sides(self, cell: Cell) -> list[Edge]:
         """The cell's four sides, as edges of `corners`: top, right, bottom and left."""
@@ -83,9 +87,11 @@ class Grid:
 
     def ray(self, cell: Cell, step: Cell, stops: Collection[Cell] = ()) -> list[Cell]:
         """The cells beyond this one in a direction, as far as the rim or the cell before one of `stops`."""
-        cells = []
-        while (cell := (cell[0] + step[0], cell[1] + step[1])) in self and cell not in stops:
-            cells.append(cell)
+        (r, c), (down, across), cells = cell, step, []
+        while (
+            0 <= (r := r + down) < self.height and 0 <= (c := c + across) < self.width and (r, c) not in stops
+        ):
+            cells.append((r, c))
         return cells
 
     def runs(self, blocks: Collection[Cell]) -> list[list[Cell]]:
@@ -122,6 +128,12 @@ class Grid:
         """The groups of joined cells that have one label, from a row of labels for each row."""
         walls = {(a, b) for a, b in self.edges if labels[a[0]][a[1]] != labels[b[0]][b[1]]}
         return [sorted(group) for group in self.groups(self.cells, walls)]
+
+    @cached_property
+    def _edges_at(self) -> dict[Cell, list[Edge]]:
+        return {
+            cell: [edge_between(cell, other) for other in near] for cell, near in self._neighbours.items()
+        }
 
     @cached_property
     def _neighbours(self) -> dict[Cell, list[Cell]]:

@@ -30,6 +30,13 @@ class Clauses:
         else:
             self.target.proto.constraints.add().bool_or.literals.extend([v - (v > 0) for v in literals])
 
+    def extend(self, clauses: list[list[int]]) -> None:
+        if self.is_cnf:
+            self.target.clauses += clauses
+        else:
+            for clause in clauses:
+                self.add(clause)
+
     def count(self, literals: Sequence[int], least: int, most: int) -> None:
         if self.is_cnf:
             encoding = "totalizer" if most > 3 else None
@@ -48,6 +55,8 @@ class Clauses:
     def any_of(self, literals: Sequence[int]) -> int:
         if len(literals) == 1:
             return literals[0]
+        if self.is_cnf:
+            return int(self.target.any_of(literals))
         gate = self.new()
         self.add([-gate, *literals])
         for literal in literals:
@@ -85,15 +94,15 @@ def with_degrees(clauses: Clauses, loop: SingleLoop) -> Connected:
         touching[a].append(literal)
         touching[b].append(literal)
     clauses.add(loop.used)
-    visited = [clauses.any_of(edges) for edges in touching]
+    visited = [clauses.new() for _ in touching]
     for is_visited, edges in zip(visited, touching, strict=True):
-        for left_out in range(len(edges)):
-            clauses.add([-is_visited, *edges[:left_out], *edges[left_out + 1 :]])
+        unused = [-edge for edge in edges]
+        clauses.extend([[is_visited, edge] for edge in unused])
+        clauses.extend([[-is_visited, *others] for others in combinations(edges, len(edges) - 1)])
         if len(edges) > 6:
             clauses.count(edges, 0, 2)
         else:
-            for a, b, c in combinations(edges, 3):
-                clauses.add([-a, -b, -c])
+            clauses.extend(list(map(list, combinations(unused, 3))))
     return Connected(tuple(visited), loop.edges, loop.used)
 
 

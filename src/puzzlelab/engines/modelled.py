@@ -1,5 +1,6 @@
 """What all engines share: calling the model, reading solutions, and counting by cases."""
 
+import gc
 import time
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -161,8 +162,9 @@ class ModelMethod(Method[Puzzle[Any], Any]):
         if score is not None:
             self.require_score(decisions, score)
             self._encode_other_graphs(formula)
-        with self.model.blamed():
-            require_own_variables(formula.clauses, formula)
+        if not self.model.code.is_shipped:
+            with self.model.blamed():
+                require_own_variables(formula.clauses, formula)
         return formula, decisions
 
     def require_score(self, decisions: Decisions[Any], score: int) -> None:
@@ -196,10 +198,14 @@ class ModelMethod(Method[Puzzle[Any], Any]):
 
     @contextmanager
     def building(self) -> Iterator[None]:
-        start = time.perf_counter()
+        # A model makes many small lists that all live on, so collecting among them only costs time.
+        start, was_collecting = time.perf_counter(), gc.isenabled()
+        gc.disable()
         try:
             yield
         finally:
+            if was_collecting:
+                gc.enable()
             self.note("build_seconds", time.perf_counter() - start)
 
     def note(self, cost: str, amount: float) -> None:

@@ -22,24 +22,23 @@ def single_loop(
     """The true edges form one loop, which is not empty. `visited` is true for just the nodes on it."""
     clauses = Clauses(model)
     numbers: dict[Node, int] = {}
-    edges: dict[frozenset[int], tuple[int, int]] = {}
+    edges = []
     for a, b in _pairs(used):
         ends = numbers.setdefault(a, len(numbers)), numbers.setdefault(b, len(numbers))
         if a == b:
             raise PuzzleError(f"the edge {(a, b)!r} joins a node to itself")
-        if edges.setdefault(frozenset(ends), ends) != ends:
-            raise PuzzleError(f"edges have no direction, so give only one of {(b, a)!r} and {(a, b)!r}")
+        if (b, a) in used:
+            raise PuzzleError(f"edges have no direction, so give only one of {(a, b)!r} and {(b, a)!r}")
+        edges.append(ends)
     literals = _literals(clauses, used.values())
     if visited:
         touching: dict[Node, list[int]] = {node: [] for node in visited}
         for edge, literal in zip(used, literals, strict=True):
-            for node in touching.keys() & edge:
-                touching[node].append(literal)
+            for node in edge:
+                touching.get(node, []).append(literal)
         for node, is_visited in zip(visited, _literals(clauses, visited.values()), strict=True):
-            clauses.add([-is_visited, *touching[node]])
-            for literal in touching[node]:
-                clauses.add([is_visited, -literal])
-    _state(model, SingleLoop(len(numbers), tuple(edges.values()), literals))
+            clauses.extend([[-is_visited, *touching[node]], *[[is_visited, -v] for v in touching[node]]])
+    _state(model, SingleLoop(len(numbers), tuple(edges), literals))
 
 
 def single_path(model: Any, used: Mapping[tuple[Node, Node], Any], start: Node, end: Node) -> None:
@@ -119,19 +118,21 @@ def _graph(clauses: Clauses, on: Mapping[Node, Any], edges: Iterable[tuple[Node,
 def _pairs(edges: Iterable[Any]) -> list[Any]:
     pairs = list(edges)
     for edge in pairs:
-        if not isinstance(edge, tuple | list) or len(edge) != 2:
+        if not isinstance(edge, (tuple, list)) or len(edge) != 2:
             raise PuzzleError(f"an edge is a pair of nodes, not {excerpt(repr(edge))}")
     return pairs
 
 
 def _literals(clauses: Clauses, booleans: Iterable[Any]) -> tuple[int, ...]:
-    literals, true = [], 0
+    literals, true, top = [], 0, clauses.target.pool.top if clauses.is_cnf else 0
     for boolean in booleans:
-        if isinstance(boolean, bool):
+        if type(boolean) is int and 0 < abs(boolean) <= top:
+            literals.append(boolean)
+        elif isinstance(boolean, bool):
             true = true or clauses.all_of([])
             literals.append(true if boolean else -true)
         elif clauses.is_cnf and isinstance(boolean, Integral):
-            if not 0 < abs(int(boolean)) <= clauses.target.pool.top:
+            if not 0 < abs(int(boolean)) <= top:
                 raise PuzzleError(f"the literal {boolean} is not from formula.var()")
             literals.append(int(boolean))
         elif not clauses.is_cnf and _is_boolean_of(clauses.target, boolean):

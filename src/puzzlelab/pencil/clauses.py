@@ -1,7 +1,7 @@
 """Constraints that the models of several genres state, as clauses of a `Formula`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import combinations, pairwise, product
+from itertools import combinations, product
 from typing import Any
 
 from puzzlelab.core.formula import Formula
@@ -67,13 +67,17 @@ def in_sight(formula: Formula, rays: Sequence[Sequence[int]], count: int) -> Non
 
 def _sum(formula: Formula, a: Sequence[int], b: Sequence[int], most: int) -> list[int]:
     """Add two numbers in unary, as far as `most`: literal k says that a number is more than k."""
-    total = [formula.var() for _ in range(min(len(a) + len(b), most))]
-    for i, j in product(range(len(a) + 1), range(len(b) + 1)):
-        if 0 < i + j <= len(total):
-            formula.clauses.append([total[i + j - 1], *[-v for v in (*a[i - 1 : i], *b[j - 1 : j])]])
+    total, add = [formula.var() for _ in range(min(len(a) + len(b), most))], formula.clauses.append
+    for own, other in (a, b), (b, a):
+        for at, literal in enumerate(own[:most]):
+            add([-literal, total[at]])
+            if at + len(other) < len(total):
+                add([literal, -total[at + len(other)]])
+    for (i, x), (j, y) in product(enumerate(a), enumerate(b)):
         if i + j < len(total):
-            formula.clauses.append([-total[i + j], *a[i : i + 1], *b[j : j + 1]])
-    formula.clauses += [[more, -still_more] for more, still_more in pairwise(total)]
+            add([x, y, -total[i + j]])
+            if i + j + 1 < len(total):
+                add([-x, -y, total[i + j + 1]])
     return total
 
 
@@ -85,7 +89,7 @@ def each_once(formula: Formula, digits: Digits, groups: Iterable[Sequence[Cell]]
 
 
 def _add(formula: Formula, a: Sequence[int], b: Sequence[int], total: Sequence[int], carry: int) -> None:
-    """Three binary numbers of one length, with their lowest bits first: a + b is the total."""
+    """Three binary numbers of one length, with their lowest bits first: a + b + carry is the total."""
     for x, y, z in zip(a, b, total, strict=True):
         out = formula.var()
         formula.clauses += [
@@ -182,7 +186,7 @@ def group_sizes(
     false = formula.any_of([])
     first = {cell: [formula.var() for _ in range(len(on).bit_length())] for cell in on}
     below = {cell: [formula.var() for _ in size[cell]] for cell in on}
-    totals = {cell: [on[cell], *[false] * (len(size[cell]) - 1)] for cell in on}
+    brought: dict[Cell, list[list[int]]] = {cell: [] for cell in on}
     parents: dict[Cell, list[int]] = {cell: [] for cell in on}
     numbers = {cell: number for number, cell in enumerate(on)}
     for (a, b), is_joined in joined.items():
@@ -191,27 +195,18 @@ def group_sizes(
         for child, parent in (a, b), (b, a):
             parents[child].append(is_parent := formula.var())
             formula.clauses += [[-is_parent, is_joined], [-is_parent, on[child]], [-is_parent, on[parent]]]
-            total = [formula.var() for _ in size[parent]]
-            _add(
-                formula,
-                totals[parent],
-                [formula.all_of([is_parent, bit]) for bit in below[child]],
-                total,
-                false,
-            )
-            totals[parent] = total
+            brought[parent].append([formula.all_of([is_parent, bit]) for bit in below[child]])
         formula.clauses.append([-on[b], -is_joined, *(-bit for bit in _as_number(first[b], numbers[b]))])
     for cell, is_on in on.items():
         is_root = formula.var()
         formula.exactly_one([-is_on, is_root, *parents[cell]])
         formula.clauses += [[-is_root, bit] for bit in _as_number(first[cell], numbers[cell])]
-        for counted, own, wanted in zip(totals[cell], below[cell], size[cell], strict=True):
-            formula.clauses += [
-                [-counted, own],
-                [counted, -own],
-                [-is_root, -own, wanted],
-                [-is_root, own, -wanted],
-            ]
+        total, *others = brought[cell] + [[false] * len(size[cell])] * (2 - len(brought[cell]))
+        for left, addend in zip(reversed(range(len(others))), others, strict=True):
+            total, before = [formula.var() for _ in total] if left else below[cell], total
+            _add(formula, before, addend, total, false if left else is_on)
+        for own, wanted in zip(below[cell], size[cell], strict=True):
+            formula.clauses += [[-is_root, -own, wanted], [-is_root, own, -wanted]]
 
 
 def _as_number(bits: Sequence[int], number: int) -> list[int]:

@@ -64,7 +64,7 @@ def side_between(cells: Edge) -> Edge:
 _SIDE = 36
 _MARGIN = 10
 _GREY = "#9aa5b1"
-_SHADE = "#52606d"
+_SHADE = "#727f8d"
 
 
 class _Painter:
@@ -207,12 +207,14 @@ class _Typist:
         self.drawing = drawing
         self.marks: dict[Cell, tuple[str, str]] = {}
         self.is_ruled = bool(drawing.walls or drawing.fence or drawing.lines or drawing.signs)
-        self.is_ruled |= drawing.grid_lines != "solid"
+        self.is_ruled |= drawing.grid_lines != "solid" or not all(
+            cell in drawing.board for cell in drawing.clues
+        )
         clues = {
             cell: re.sub(r"(?<=.)[\^>v<]", lambda sign: _ARROWS[sign[0]], clue).replace(" ", ",")
             for cell, clue in drawing.clues.items()
         }
-        self.indent = max(map(len, drawing.notes.values()), default=0)
+        self.indent = max((len(note) + bool(drawing.answers) for note in drawing.notes.values()), default=0)
         longest = max(map(len, [*clues.values(), *drawing.answers.values()]), default=1)
         self.width = max(3, longest + self.indent + 1 if self.indent else longest)
         self.middle = max(self.indent, (self.width - 1) // 2)
@@ -255,7 +257,7 @@ class _Typist:
         if kind in ("block", "shade"):
             left = right = SYMBOLS[kind]
         line = "═" if right == "═" else "║" if drawing.lines.get((cell, (r + 1, c))) == 2 else _HEAVY[ways]
-        blank = " " if self.is_ruled else "·"
+        blank = " " if self.is_ruled and not drawing.signs else "·"
         core = clue or drawing.answers.get(cell) or SYMBOLS.get(kind) or (line if ways else blank)
         before = max(self.indent, min(self.middle - (len(core) - 1) // 2, self.width - len(core)))
         text = drawing.notes.get(cell, "").ljust(before, left) + core

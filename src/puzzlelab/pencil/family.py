@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.family import Candidate, Family
 from puzzlelab.core.method import Search
-from puzzlelab.errors import PuzzleError
+from puzzlelab.errors import PuzzleError, Unsupported
 from puzzlelab.io.links import shared_puzzle
 from puzzlelab.pencil.genre import Genre, Solution
+from puzzlelab.pencil.kinds import Loop
 from puzzlelab.pencil.state import State
 from puzzlelab.pencil.text import in_rows, keys_in
 
@@ -108,7 +109,17 @@ class GenreFamily(Family[Genre, Solution]):
     def sizes(self, puzzle: Genre) -> Mapping[str, int]:
         return {"cells": len(puzzle.board.cells), "clues": len(puzzle.clues) + len(puzzle.outside)}
 
+    @property
+    def has_cases(self) -> bool:
+        makers = (kind for kind in self.puzzle.__mro__ if kind not in (Genre, Loop))
+        return any(vars(kind).keys() & {"planted", "around"} for kind in makers)
+
     def cases(self, random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> Iterator[Genre]:
+        if not self.has_cases:
+            raise Unsupported(f"for cases, {self.puzzle.__name__} needs a classmethod planted(random, board)")
+        return self._cases(random, keys)
+
+    def _cases(self, random: Random, keys: Mapping[str, Any]) -> Iterator[Genre]:
         """Planted puzzles that lack some clues. In some, two cells swap clues, and then none may be left."""
         sizes, failures = self.puzzle.small_sizes, 0
         for made in count():
@@ -132,5 +143,5 @@ class GenreFamily(Family[Genre, Solution]):
     def hard_cases(
         self, random: Random, keys: Mapping[str, Any], prints: str
     ) -> Mapping[str, Iterable[Genre]]:
-        sizes = () if "size" in keys else (6, 8)
+        sizes = () if "size" in keys or not self.has_cases else (6, 8)
         return {"large boards": (self.puzzle.draft(random, {**keys, "size": size})[0] for size in sizes)}

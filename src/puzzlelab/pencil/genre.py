@@ -3,7 +3,6 @@
 import re
 from abc import abstractmethod
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from functools import cached_property
 from random import Random
 from typing import Any, ClassVar, Self
@@ -16,7 +15,7 @@ from puzzlelab.core.model import Decisions
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported, excerpt, unknown
 from puzzlelab.io.links import Shared, shared_puzzle
-from puzzlelab.pencil import planting
+from puzzlelab.pencil import planting, repairing
 from puzzlelab.pencil.drawing import Drawing
 from puzzlelab.pencil.game_ids import GameId
 from puzzlelab.pencil.state import State
@@ -29,8 +28,6 @@ Draft = tuple[Any, Mapping[Any, int | None]]
 """A puzzle and one of its solutions, in which places that are left out have the value 0."""
 
 _SPELLINGS = {"■": "#", "█": "#", "○": "w", "●": "b", "↑": "^", "→": ">", "↓": "v", "←": "<"}
-_MOST_REPAIRS = 400
-_TRIES_FOR_A_REPAIR = 150
 _TRIES_TO_PLANT = 300
 
 
@@ -400,32 +397,5 @@ class Genre(Puzzle[Solution]):
 
     @classmethod
     def fully_clued(cls, random: Random, keys: Mapping[str, Any]) -> Self:
-        """Plant a solution. While there is another, alter the puzzle where the two differ."""
-        puzzle, state = cls.draft(random, keys)
-        for _ in range(_MOST_REPAIRS):
-            rivals = (puzzle.state_of(each) for each in planting.solutions(puzzle))
-            rival = next((each for each in rivals if each != state), None)
-            if rival is None or not (repaired := puzzle._without(rival, state, random)):
-                break
-            puzzle, state = repaired
+        puzzle: Self = repairing.made_unique(random, *cls.draft(random, keys))
         return puzzle
-
-    def _without(self, rival: State, state: State, random: Random) -> tuple[Self, State] | None:
-        differing = [place for place in self.places if rival[place] != state[place]]
-        cells = [end for place in differing for end in (place if isinstance(place[0], tuple) else [place])]
-        cells = [cell for cell in cells if cell in self.board]
-        for tried in range(_TRIES_FOR_A_REPAIR if cells else 0):
-            cell = random.choice(cells)
-            cell = random.choice(self.board.around(cell)) if tried % 3 == 2 else cell
-            with suppress(PuzzleError):
-                if not (draft := self.altered(random, State(state), cell)):
-                    continue
-                puzzle, values = draft
-                # Where the planted solution has changed, the rival is taken to change with it.
-                moved = {
-                    place: values.get(place) if rival[place] == state[place] else rival[place]
-                    for place in self.places
-                }
-                if puzzle.accepts(values) and not puzzle.accepts(moved):
-                    return puzzle, State({place: values.get(place) or 0 for place in puzzle.places})
-        return None

@@ -9,23 +9,25 @@ from puzzlelab.core.grid import STEPS, Cell, Edge, Grid
 from puzzlelab.core.model import SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.errors import Unsupported
 
 _RING = ((-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1), (-1, -1))
 
 
-def solutions(puzzle: Puzzle[Any], random: Random | None = None, share: float = 0.5) -> Iterator[Any]:
-    """By the puzzle's model. With `random`, the solver first tries about this share of the Booleans true."""
+def solutions(puzzle: Puzzle[Any], phase: Callable[[str], bool]) -> Iterator[Any]:
+    """By the puzzle's model. `phase` gives the value to try first for each variable, from its name."""
     from puzzlelab.engines.sat import Sat
 
-    model = next(iter(family_of(puzzle).models.values()))
-    sat = Sat(puzzle, Monitor(2), model, SolverOptions(), "sat:glucose" if random else "sat")
-    if random:
-        sat.phases = [v if random.random() < share else -v for v in sat.decisions(None).variables]
+    if not (models := list(family_of(puzzle).models.values())):
+        raise Unsupported(f"to make {puzzle.family} puzzles, the family needs a model")
+    sat = Sat(puzzle, Monitor(2), models[0], SolverOptions(), "sat:glucose")
+    sat.phase = phase
     return sat.listed(None)
 
 
 def some_solution(random: Random, puzzle: Any, share: float = 0.5) -> dict[Any, int] | None:
-    found = next(solutions(puzzle, random, share), None)
+    """A solution by place, for which the solver first tries about this share of the Booleans true."""
+    found = next(solutions(puzzle, lambda _: random.random() < share), None)
     return None if found is None else dict(zip(puzzle.places, found, strict=True))
 
 

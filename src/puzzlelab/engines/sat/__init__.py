@@ -1,7 +1,7 @@
 """Models on PySAT. Solutions are listed by blocking each on the decision variables alone."""
 
 import heapq
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from pysat.solvers import Solver
@@ -34,8 +34,8 @@ class Sat(LoweredMethod):
         # A solver that starts anew for each cut would learn nothing.
         usual = "cuts" if BACKENDS[self._backend].is_incremental else None
         self._uses_cuts = (solver_options.graphs or usual) == "cuts"
-        self.phases: list[int] = []
-        """Literals for the solver to try first."""
+        self.phase: Callable[[Any], bool] | None = None
+        """The value that the solver tries first for a decision variable, from its name."""
 
     def takes_graph(self, graph: Graph) -> bool:
         return True
@@ -103,8 +103,8 @@ class Sat(LoweredMethod):
                     require_own_variables(implied, formula)
                 backend.add(implied)
             backend.add(formula.clauses)
-            if self.phases:
-                backend.prefer(self.phases)
+            if phase := self.phase:
+                backend.prefer([v if phase(formula.pool.obj(v)) else -v for v in decisions.variables])
             cuts = Cuts(formula, graphs)
             backend.add(cuts.take())
             while (model := backend.solve()) is not None:

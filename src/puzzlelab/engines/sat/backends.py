@@ -3,7 +3,9 @@
 import ctypes
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from itertools import islice
 
 import pysolvers  # type: ignore[import-not-found]
 from pysat.solvers import Solver
@@ -129,12 +131,17 @@ class _InProcess(Backend):
         self.size = 0
 
     def add(self, clauses: Iterable[list[int]]) -> None:
-        add_clause = self.solver.solver.add_clause
-        for clause in clauses:
-            add_clause(clause)
-            self.size += 1
+        add_clause, waiting = self._adder(), iter(clauses)
+        while some := list(islice(waiting, 2000)):
+            for clause in some:
+                add_clause(clause)
+            self.size += len(some)
             if self.monitor.status:
                 self.monitor.check()
+
+    def _adder(self) -> Callable[[list[int]], object]:
+        add_clause: Callable[[list[int]], object] = self.solver.solver.add_clause
+        return add_clause
 
     def prefer(self, literals: list[int]) -> None:
         self.solver.set_phases(literals)
@@ -153,6 +160,14 @@ class _Sliced(_InProcess):
         if name == DEFAULT_BACKEND and monitor.limit not in (1, 2):
             # Rare restarts suit listing, which must see everything.
             self.solver.configure({"stabilizeonly": 1})
+
+    def _adder(self) -> Callable[[list[int]], object]:
+        """PySAT's method costs as much as the function that it calls, and a small model is mostly loading."""
+        direct, handle = (
+            getattr(pysolvers, f"{self.name}_add_cl", None),
+            getattr(self.solver.solver, "cadical", None),
+        )
+        return partial(direct, handle) if direct and handle else super()._adder()
 
     def solve(self) -> list[int] | None:
         # The budget follows the formula's size and not the clock, so that runs repeat exactly.

@@ -34,7 +34,7 @@ class _Digits(urls.Code):
     def write(self, tokens: Sequence[str]) -> str:
         return "".join(
             {".": ".", "?": "@"}.get(token)
-            or (_BASE_36[n] if (n := int(token)) < 16 else f"-{_BASE_36[n // 36]}{_BASE_36[n % 36]}")
+            or (_BASE_36[n] if (n := int(token)) < 36 else f"-{_BASE_36[n // 36]}{_BASE_36[n % 36]}")
             for token in tokens
         )
 

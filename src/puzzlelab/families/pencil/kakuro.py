@@ -24,6 +24,8 @@ from puzzlelab.pencil import (
     urls,
 )
 
+_WEIGHTS = (30, 15, 4, 1, 1, 1, 4, 15, 30)
+"""For a new puzzle: very low and very high digits make sums that few sets of digits have."""
 _SUMS = "0123456789abcdefghijABCDEFGHIJKLMNOPQRSTUVWXYZ"
 
 
@@ -81,6 +83,10 @@ class Kakuro(Numbers):
         yield from super().flaws()
         if not self.board.squares or not self.clues.keys() >= {*self.board.rows[0], *self.board.columns[0]}:
             yield "the first row and column hold the sums, so they are all blocks, and others follow"
+        for (r, c), clue in self.clues.items():
+            for total, cell in zip(clue.partition("\\")[::2], ((r + 1, c), (r, c + 1)), strict=True):
+                if total.isdigit() and (cell in self.clues or cell not in self.board):
+                    yield f"the sum {total} at {cell_name((r, c))} has no cells after it"
 
     @cached_property
     def runs(self) -> list[tuple[str, int | None, list[Cell]]]:
@@ -120,24 +126,28 @@ class Kakuro(Numbers):
 
     @classmethod
     def planted(cls, random: Random, board: Grid) -> Draft | None:
-        """As in the URL, the size leaves out the first row and column. Runs have two to five cells."""
+        """As in the URL, the size leaves out the first row and column. Runs have two to four cells."""
         board = board.corners
         blocks = {*board.rows[0], *board.columns[0]}
-        while runs := [run for run in board.runs(blocks) if not 1 < len(run) < 6]:
+
+        def stranded(cell: Cell) -> int:
+            return sum(len(board.ray(cell, step, blocks)) == 1 for step in STEPS)
+
+        while runs := [run for run in board.runs(blocks) if not 1 < len(run) < 5]:
             run = min(planting.shuffled(random, runs), key=len)
-            blocks.add(random.choice(run[2:-2] or run))
+            blocks.add(min(planting.shuffled(random, run), key=stranded))
         digits: dict[Cell, int] = {}
         for cell in (cell for cell in board.cells if cell not in blocks):
             seen = {digits.get(other) for step in STEPS for other in board.ray(cell, step, blocks)}
-            digits[cell] = random.choice([digit for digit in range(1, 10) if digit not in seen])
+            weights = [weight * (digit not in seen) for digit, weight in enumerate(_WEIGHTS, 1)]
+            digits[cell] = random.choices(range(1, 10), weights)[0]
         return (
-            cls._summed(board, digits) if len(digits) > 0.45 * len(board.cells) or board.width < 5 else None
+            cls._summed(board, digits) if 2 * len(digits) >= (board.height - 1) * (board.width - 1) else None
         )
 
     def altered(self, random: Random, state: State, cell: Cell) -> Draft | None:
-        """Very low and very high digits make sums that few sets of digits have."""
         digits = {place: digit for place, digit in state.items() if digit}
-        new = random.choices(range(1, 10), (9, 6, 3, 1, 1, 1, 3, 6, 9))[0]
+        new = random.choices(range(1, 10), _WEIGHTS)[0]
         return self._summed(self.board, digits | {cell: new}) if cell in digits else None
 
     @classmethod

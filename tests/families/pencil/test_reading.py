@@ -1,0 +1,154 @@
+"""Pencil puzzles as people bring them: URLs, game IDs and text grids; and what is refused."""
+
+import subprocess
+import sys
+
+import pytest
+from helpers import cli
+
+import puzzlelab
+from puzzlelab import PuzzleError
+from puzzlelab.families import family_named
+from puzzlelab.families.pencil.heyawake import Heyawake
+from puzzlelab.families.pencil.kakuro import Kakuro
+from puzzlelab.families.pencil.nurikabe import Nurikabe
+
+NURIKABE = "https://puzz.link/p?nurikabe/4/3/2k-10j1"
+
+
+def loaded(*words):
+    (puzzle,) = puzzlelab.load(*words)
+    return puzzle
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        NURIKABE,
+        f" <{NURIKABE}/> ",
+        "http://pzv.jp/p.html?nurikabe_edit/4/3/2k%2D10j1",
+        "puzz.link/p?type=editor&nurikabe/4/3/2k-10j1",
+    ],
+)
+def test_a_url_as_it_is_pasted(url):
+    assert loaded(url) == Nurikabe("2,.,.,./.,.,16,./.,.,.,1")
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "keys"),
+    [
+        ("slitherlink", "3x2t0dh:3b0a2", {"grid": "3../0.2"}),
+        ("masyu", "3x2:BcWa", {"grid": "b../.w."}),
+        ("hashi", "3x3m2:2a1c1b", {"grid": "2.1/.../1.."}),
+        ("akari", "3x2:Bb1b", {"grid": "#../1.."}),
+        ("hitori", "2x2:1a21", {"grid": "1,10/2,1"}),
+        ("kurodoko", "3x2:12_3d", {"grid": "12,3,./.,.,."}),
+        ("fillomino", "3x2:12c3", {"grid": "12./..3"}),
+        ("shikaku", "3x2:2_4d", {"grid": "24./..."}),
+        ("tents", "3x2:_ca,1,0,1,1,1", {"grid": "t../.t.", "top": "101", "left": "11"}),
+        (
+            "skyscrapers",
+            "2:1///2//1//,c2",
+            {"grid": "../.2", "top": "1.", "bottom": ".2", "left": ".1", "right": ".."},
+        ),
+        ("futoshiki", "2:0R,0,0U,1,", {"grid": ">^,./.,1"}),
+        ("kenken", "2:b__,a3d2", {"regions": "aa/bb", "grid": "3+,./2:,."}),
+        ("nonogram", "2x3:2/1.1/1//2", {"columns": "2/1,1", "rows": "1/0/2"}),
+        ("nonogram", "https://puzz.link/p?nonogram/2/3/2g121g2", {"columns": "2/2,1", "rows": "1/0/2"}),
+        ("sudoku", "2x2x:1n4", {"grid": "1..............4", "diagonals": True}),
+        ("sudoku", "https://puzz.link/p?sudoku/4/4/1t4", {"grid": "1..............4"}),
+        ("sudoku", "4j:1o,l_12", {"grid": "1...............", "regions": "aaaabbbbccccdddd"}),
+        ("yajilin", "https://puzz.link/p?yajilin/b/3/2/41b0.a20", {"grid": "1>,.,./?,.,0↓"}),
+        ("tapa", "https://puzz.link/p?tapa/3/2/a8h9.g", {"grid": "12,.,./1111,?,."}),
+        ("kakuro", "https://puzz.link/p?kakuro/2/2/n3443", {"grid": r"#,3\,4\/\4,.,./\3,.,."}),
+    ],
+)
+def test_each_format(name, line, keys):
+    assert loaded(name, line) == family_named(name).puzzle(**keys)
+
+
+def test_a_killer_from_solo():
+    puzzle = loaded("sudoku", "2x2k:p,l_12,10c10c10c10c")
+    assert [cage.sum for cage in puzzle.cages] == [10] * 4
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (["https://puzz.link/p?shakashaka/2/2/j"], "'shakashaka' is not known"),
+        (["https://puzz.link/p?slither/f/2/2/j"], "a loop through every point"),
+        (["https://puzz.link/p?slither/v:/2/2/j"], "variant rules"),
+        (["https://puzz.link/p?fillomino/2/2/jg0"], "given borders"),
+        (["https://puzz.link/p?nurikabe/4/3/2k"], "cut short"),
+        (["https://puzz.link/p?nurikabe/2/2/j1"], "goes on with '1'"),
+        (["https://puzz.link/p?nurikabe/2/2/1!"], "from '!' on"),
+        (["https://puzz.link/p?nurikabe/9999/9999/"], "1 to 200"),
+        (["https://puzz.link/p?lits/2/2/g0"], "same region on both sides"),
+        (["masyu", NURIKABE], "'nurikabe', not masyu"),
+        (["sudoku", NURIKABE], "'nurikabe', not sudoku"),
+        (["3x2:BcWa"], "family's name goes before it"),
+        (["slitherlink", "3x2t1:3b0a2"], "not of squares"),
+        (["slitherlink", "7x7t0#12345"], "not the seed"),
+        (["hashi", "3x3m4:2a1c1b"], "another limit on bridges"),
+        (["futoshiki", "2a:0R,0,0U,1,"], "Adjacent"),
+        (["masyu", "3x2:BcW"], "5 cells"),
+        (["tapa", "3x2:f"], "has no game ID"),
+    ],
+)
+def test_what_is_not_known_is_refused_by_name(words, cause):
+    with pytest.raises(PuzzleError, match=cause):
+        loaded(*words)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "aabb\naabb\nccdd\n\n2...\n....\n..0.\n",
+        "# Mine\nGrid:\r\n2 - - -\r\n- - - -\r\n- - 0 -\r\nRegions:\r\n7 7 10 10\n7 7 10 10\n1 1 2 2",
+        "\ufeffx,x,y,y\nx,x,y,y\ny,y,x,x\n\n２,,,\n,,,\n,,0,\n",
+        "regions = aabb/aabb/ccdd\n3 4\n2 . . .\n. . . .\n. . 0 .",
+    ],
+)
+def test_a_grid_as_people_type_it(text, tmp_path):
+    (path := tmp_path / "rooms.txt").write_bytes(text.encode())
+    assert loaded("heyawake", path) == Heyawake("2.../..../..0.", regions="aabb/aabb/ccdd")
+
+
+@pytest.mark.parametrize(
+    ("kind", "keys", "cause"),
+    [
+        (Nurikabe, {"grid": "2../.x."}, "r2c2 has 'x'"),
+        (Nurikabe, {"grid": "2../.."}, "row 2 has 2 cells"),
+        (Nurikabe, {}, "'grid' is missing"),
+        (Heyawake, {"grid": "11/..", "regions": "aa/bb"}, "both r1c1 and r1c2"),
+        (Heyawake, {"grid": "1../...", "regions": "aa/bb"}, "another size"),
+        (Kakuro, {"grid": "../.."}, "first row and column"),
+        (Kakuro, {"grid": r"#,3\/\4,#"}, "no cells"),
+    ],
+)
+def test_a_slip_is_named_with_its_place(kind, keys, cause):
+    with pytest.raises(PuzzleError, match=cause):
+        kind(**keys)
+
+
+def test_a_file_of_links_is_a_batch(tmp_path):
+    (path := tmp_path / "links.txt").write_text(
+        "\nhttps://puzz.link/p?".join(["# mixed", "nurikabe/3/3/2m1", "nope/1/1/", "slither/2/1/33"])
+    )
+    ran = cli("count", path, "--json")
+    assert [line["count"] for line in ran.lines if "count" in line][-1] == 1
+    assert "links.txt:3" in ran.err + ran.out and ran.status == 2
+
+
+def test_a_new_puzzle_is_unique_and_takes_hints():
+    (puzzle,) = puzzlelab.generate("tapa", keys={"size": "5x4"}, seed=1)
+    (text,) = (result := puzzlelab.solve(puzzle.to_link())).solutions
+    assert result.count == 1 and (puzzle.board.width, puzzle.board.height) == (5, 4)
+    at = text.index("#")
+    assert len(puzzlelab.hint(puzzle, progress=f"{text[:at]}?{text[at + 1 :]}").fields["hints"]) == 1
+    assert puzzlelab.hint(puzzle, progress=f"{text[:at]}.{text[at + 1 :]}").fields["wrong"]
+
+
+def test_a_sudoku_does_not_import_the_genres():
+    code = "import puzzlelab as p, sys; p.load('1..............4'); print('puzzlelab.pencil' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"
