@@ -21,7 +21,7 @@ _MOST_FAILURES = 5
 class _Change(NamedTuple):
     """What turns one solution into another."""
 
-    values: Mapping[Any, int | None]
+    values: dict[Any, int | None]
     cells: list[Cell]
 
 

@@ -22,7 +22,7 @@ Tokens = tuple[tuple[str, ...], ...]
 """What is written in each cell, row by row."""
 
 _BLANKS = {"", "-", "_", "·", "・", "□", "–", "—"}
-_COMMENT = re.compile(r"(?:#|//)\s*[^\W\d_]{2}.*|//.*|```\w*")
+_COMMENT = re.compile(r"#+ +[^\W\d_]{2}.*|//.*|```\w*|sep=.")
 
 
 @lru_cache(maxsize=32)
@@ -67,13 +67,23 @@ def tokens_of(value: Any) -> Tokens:
 def _split(lines: Sequence[str]) -> list[Sequence[str]]:
     for separator in ",;\t":
         if any(separator in (line.strip() if separator == "\t" else line) for line in lines):
-            return [[cell.strip(' "') for cell in line.split(separator)] for line in lines]
+            return _without_padding([[cell.strip(' "') for cell in line.split(separator)] for line in lines])
     is_spaced = any(len(line.split()) > 1 for line in lines)
     return [line.split() if is_spaced else line.strip() for line in lines]
 
 
+def _without_padding(rows: list[list[str]]) -> list[Sequence[str]]:
+    """Where blanks have a mark of their own, empty rows and a last empty column are a spreadsheet's doing."""
+    if not any(cell and _token(cell) == BLANK for row in rows for cell in row):
+        return list(rows)
+    rows = [row for row in rows if any(row)]
+    return [row[:-1] for row in rows] if not any(row[-1] for row in rows) else list(rows)
+
+
 def _token(cell: object) -> str:
-    return BLANK if cell is None or (token := str(cell).strip()) in _BLANKS else token
+    if cell is None or (token := str(cell).strip()) in _BLANKS:
+        return BLANK
+    return token[:-2] if token.endswith(".0") and token[:-2].isdigit() else token
 
 
 def text_of(tokens: Tokens) -> str | list[list[str]]:
@@ -121,14 +131,18 @@ def keys_in(text: str, known: Iterable[str], grids: Sequence[str]) -> dict[str, 
     keys: dict[str, str] = {}
     blocks: list[tuple[str | None, list[str]]] = [(None, [])]
     for number, line in enumerate(unicodedata.normalize("NFKC", text).split("\n"), 1):
+        if _COMMENT.fullmatch(line.strip()):
+            continue
         if heading := re.fullmatch(r"\s*([A-Za-z]{3,})\s*[:=](.*)", line):
             if (key := heading[1].lower()) not in known:
                 raise PuzzleError(f"line {number}: {unknown('key', key, known)}")
             blocks += [(key, [heading[2]]), (None, [])] if heading[2].strip() else [(key, [])]
         elif not line.strip(" "):
             blocks += [(None, [])] if blocks[-1][1] else []
-        elif not _COMMENT.fullmatch(line.strip()):
+        else:
             blocks[-1][1].append(line)
+    if not any(lines for _, lines in blocks):
+        raise PuzzleError("it holds no puzzle")
     unnamed = [lines for key, lines in blocks if lines and not key]
     if len(unnamed) > len(grids) and all(len(lines) == 1 for lines in unnamed):  # it is double-spaced
         unnamed = [[line for (line,) in unnamed]]

@@ -106,6 +106,7 @@ def test_what_is_not_known_is_refused_by_name(words, cause):
         "aabb\naabb\nccdd\n\n2...\n....\n..0.\n",
         "# Mine\nGrid:\r\n2 - - -\r\n- - - -\r\n- - 0 -\r\nRegions:\r\n7 7 10 10\n7 7 10 10\n1 1 2 2",
         "\ufeffx,x,y,y\nx,x,y,y\ny,y,x,x\n\n２,,,\n,,,\n,,0,\n",
+        "sep=;\na;a;b;b\na;a;b;b\nc;c;d;d\n\n2.0;.;.;.;\n.;.;.;.;\n.;.;0;.;\n;;;;\n",
         "regions = aabb/aabb/ccdd\n3 4\n2 . . .\n. . . .\n. . 0 .",
     ],
 )
