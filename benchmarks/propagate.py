@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shutil
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
@@ -49,6 +50,13 @@ solve :: int_search(array1d(x), first_fail, indomain_min) satisfy;
 _WHOLE_ALL_DIFFERENT = """predicate all_different_int(array[int] of var int: x);
 predicate fzn_all_different_int(array[int] of var int: x) = all_different_int(x);
 """
+# A command's peak memory leaves out that of its worker process.
+_WITHOUT_A_WORKER = """import sys, puzzlelab
+from puzzlelab.core.result import Question
+from puzzlelab.runtime.answer import answer
+from puzzlelab.runtime.settings import Settings
+answer(*puzzlelab.load(sys.argv[1]), Question(), Settings(engine="propagate", jobs=1, uses_workers=False))
+"""
 _LONG_SECONDS = 30
 
 
@@ -76,10 +84,11 @@ def scale_rows(bench: Bench) -> Iterator[Row]:
     """Two cores against one, and memory against the count."""
     for size in (10, 15) if shutil.which("minizinc") else ():
         (path := bench.scratch / "model.mzn").write_text(_FRAME.format(size, MODELS["Queens"][2]))
+        puzzlelab.count(path, engine="propagate", limit=1)  # loads the kernel
         results = [puzzlelab.count(path, engine="propagate", jobs=jobs) for jobs in (1, 2)]
         require(results[0].count == results[1].count, "two cores count otherwise than one")
         one, two = (result.seconds for result in results)
-        peak = process([*PUZZLELAB, "count", path, "--engine", "propagate", "--jobs", 1]).megabytes
+        peak = process([sys.executable, "-c", _WITHOUT_A_WORKER, path]).megabytes
         counted = f"Queens, {size}", f"{results[0].count:,}"
         yield *counted, duration(one), duration(two), f"{one / two:.2f}", f"{peak:.0f} MB"
 
