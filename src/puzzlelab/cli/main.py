@@ -20,6 +20,7 @@ from puzzlelab.cli.printers import PRINTERS
 from puzzlelab.core.code import located
 from puzzlelab.core.result import Result
 from puzzlelab.errors import Crash, OutOfLimits, PuzzleError, excerpt
+from puzzlelab.families import names_a_family
 from puzzlelab.kernels import compiling
 from puzzlelab.verbs.calling import option_of
 from puzzlelab.verbs.options import Option
@@ -180,6 +181,10 @@ def _arguments(given: dict[str, Any], signature: inspect.Signature) -> dict[str,
         words = given["keys"] or []
         if "data" in signature.parameters:
             given["data"] = [word for word in words if word.lower().endswith(".dzn")]
+        if "beside" in signature.parameters and not names_a_family(given["puzzle"]):  # compare a.mzn b.py
+            others = [word for word in words if "=" not in word and word not in given["data"]]
+            given["beside"] = [*others, *(given["beside"] or ())]
+            words = [word for word in words if word not in others]
         given["keys"], file = split_words([word for word in words if word not in given.get("data", ())])
         if file is not None and "file" not in signature.parameters:
             raise PuzzleError(f"{excerpt(file)} is not KEY=VALUE")

@@ -34,6 +34,8 @@ class Monitor:
         """Whether `add` must be told the classes under symmetry too."""
         self.rotations_only = False
         """Whether those classes leave reflections out."""
+        self.seed: int | None = None
+        """For a method that makes random choices. They may change its time, and never its answer."""
         self.cores = 1
         """How many threads a level-by-level count may use."""
         self.snapshots: Snapshots | None = None

@@ -27,14 +27,14 @@ _LARGEST_BYTES = 1 << 30
 class Checkpoint:
     """Opening one refuses a file that is damaged or is for other work, and leaves that file as it is."""
 
-    def __init__(self, path: Path, fingerprint: str) -> None:
+    def __init__(self, path: Path, fingerprint: str, other: str = "another puzzle or question") -> None:
         protect_inputs(path)
         self._path = path
         self._state: dict[str, Any] = (
             _read(path) if path.exists() else {"fingerprint": fingerprint, "finished": {}}
         )
         if self._state["fingerprint"] != fingerprint:
-            raise PuzzleError(f"{path}: this checkpoint is for another puzzle or question")
+            raise PuzzleError(f"{path}: this checkpoint is for {other}")
         self.snapshots = Snapshots(path.with_name(f"{path.name}.level"))
         self._lock = threading.Lock()
         self._unsaved = False
@@ -79,7 +79,10 @@ class Checkpoint:
         finished = {int(index): result for index, result in self._state["finished"].items()}
         return [_as_tuples(part) for part in self._state["parts"]], finished
 
-    def record(self, index: int, result: Any) -> None:
+    def recorded(self, index: int | str) -> Any:
+        return self._state["finished"].get(str(index))
+
+    def record(self, index: int | str, result: Any) -> None:
         with self._lock:
             self._state["finished"][str(index)] = result
             self._unsaved = True

@@ -131,6 +131,7 @@ class _Task:
         puzzle, question = self.puzzle, self.question
         moves = moves_of(puzzle, rotations_only=question.rotations_only) if question.up_to_symmetry else []
         monitor.rotations_only, monitor.wants_classes = question.rotations_only, has_images(moves)
+        monitor.seed = self.settings.seed
         checkpoint = self._checkpoint(monitor)
         opener = self.choice.opener(puzzle)  # imports happen here, before the clock starts
         start = compiling.working_seconds()

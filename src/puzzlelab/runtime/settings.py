@@ -37,6 +37,7 @@ class Settings:
     limits: Limits = field(default_factory=Limits)
     jobs: int | None = None
     """None means every core, once the job has proved big enough to gain."""
+    seed: int | None = None
     checkpoint: Path | None = None
     cluster: str | None = None
     on_progress: Callable[[Monitor], None] | None = None

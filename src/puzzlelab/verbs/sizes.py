@@ -28,7 +28,24 @@ class Sizes:
 
 
 def sizes_in(keys: Mapping[str, Any], open_input: Callable[[Mapping[str, Any]], Input]) -> Sizes | None:
-    """The puzzles of a range, if a key holds one. It may be part of a value, as in `board=2x4..12`."""
+    """The puzzles of a range, if a key holds one."""
+    if (spread := keys_of_each_size(keys, open_input)) is None:
+        return None
+    key, numbers, each_size = spread
+    entries = []
+    for each in each_size:
+        try:
+            entry = open_input(each).only("a range")
+            entries.append(replace(entry, place=f"{key}={each[key]}", content=entry.puzzle))
+        except PuzzleError as error:
+            raise PuzzleError(f"with {key}={each[key]}: {error}") from None
+    return Sizes(key, numbers, entries)
+
+
+def keys_of_each_size(
+    keys: Mapping[str, Any], open_input: Callable[[Mapping[str, Any]], object]
+) -> tuple[str, range, list[dict[str, Any]]] | None:
+    """The key that holds a range, and its numbers. It may be part of a value, as in `board=2x4..12`."""
     ranged = [key for key, value in keys.items() if _ranges(value)]
     if not ranged:
         return None
@@ -39,18 +56,11 @@ def sizes_in(keys: Mapping[str, Any], open_input: Callable[[Mapping[str, Any]], 
     key, value = ranged[0], keys[ranged[0]]
     numbers, *others = _ranges(value)
     if len(ranged) > 1 or any(other != numbers for other in others):
-        raise PuzzleError("compare takes one range, since it plots time against one size")
+        raise PuzzleError("the keys may hold only one range")
     if not 0 < len(numbers) <= MOST_SIZES or numbers.step < 0:
         raise PuzzleError(f"{key}: a range rises, and has at most {MOST_SIZES:,} sizes")
-    entries = []
-    for number in numbers:
-        each = number if isinstance(value, range) else _RANGE.sub(str(number), value)
-        try:
-            entry = open_input({**keys, key: each}).only("a range")
-            entries.append(replace(entry, place=f"{key}={each}", content=entry.puzzle))
-        except PuzzleError as error:
-            raise PuzzleError(f"with {key}={each}: {error}") from None
-    return Sizes(key, numbers, entries)
+    values = numbers if isinstance(value, range) else [_RANGE.sub(str(number), value) for number in numbers]
+    return key, numbers, [{**keys, key: each} for each in values]
 
 
 def _ranges(value: object) -> list[range]:

@@ -191,8 +191,13 @@ class CpSat(ModelMethod):
         wants_bounds = self.puzzle.goal and self.model.code.names.get("LINEAR_RELAXATION")
         parameters.linearization_level = 1 if wants_bounds else 0
         parameters.cp_model_presolve = presolve
-        steer(parameters, self.solver_options.params)
         parameters.num_workers = 1
+        if self.monitor.seed is not None:  # the seed alone seldom changes the search of one worker
+            parameters.random_seed, parameters.permute_variable_randomly = self.monitor.seed, True
+            parameters.preferred_variable_order = parameters.IN_RANDOM_ORDER
+        steer(parameters, self.solver_options.params)
+        if listing:  # several workers lose solutions, and repeat others
+            parameters.num_workers = 1
         parameters.enumerate_all_solutions = listing
         parameters.catch_sigint_signal = False
         parameters.log_to_stdout = False

@@ -2,7 +2,7 @@
 
 Of the 303 fields of `SatParameters` in OR-Tools 9.15, these kinds are refused, as is any that is newer:
 
-- what puzzlelab sets itself, such as `num_workers`, and the choice among workers' subsolvers;
+- what puzzlelab sets itself, such as `enumerate_all_solutions`, and the choice among workers' subsolvers;
 - what loosens the question: gap limits, `stop_after_*`, `use_exact_lp_reason`, `use_optional_variables`,
   `instantiate_all_variables`, `fix_variables_to_their_hinted_value`, and the `mip_*` scaling;
 - what loses solutions and still says OPTIMAL: `fill_tightened_domains_in_response`, `use_symmetry_in_lp`,
@@ -67,7 +67,8 @@ STEERING = frozenset(
     merge_no_overlap_work_limit min_orthogonality_for_lp_constraints minimization_algorithm
     minimize_reduction_during_pb_resolution minimize_shared_clauses name new_constraints_batch_size
     new_linear_propagation no_overlap_2d_boolean_relations_limit num_conflicts_before_strategy_changes
-    num_full_subsolvers num_violation_ls only_add_cuts_at_level_zero optimize_with_core pb_cleanup_increment
+    num_full_subsolvers num_violation_ls num_workers
+    only_add_cuts_at_level_zero optimize_with_core pb_cleanup_increment
     pb_cleanup_ratio permute_presolve_constraint_order permute_variable_randomly polarity_exploit_ls_hints
     polarity_rephase_increment polish_lp_solution preferred_variable_order presolve_bva_threshold
     presolve_bve_clause_weight presolve_bve_threshold presolve_extract_integer_enforcement
@@ -107,6 +108,7 @@ _RANGES = {
     "cut_max_active_count_value": (1, math.inf),
     "max_integer_rounding_scaling": (0, 10**6),
     "max_presolve_iterations": (1, 1000),
+    "num_workers": (1, 256),
     "random_seed": (-math.inf, math.inf),
     "search_random_variable_pool_size": (0, 10**6),
 }

@@ -210,7 +210,10 @@ class Propagate(ModelMethod):
             with self.building():
                 problem, decisions = self._read(best)
                 root = Root(problem, self.monitor)
-            self._built, self._trials = {key: (root, decisions)}, Trials(root, self._given)
+            self._built, self._trials = (
+                {key: (root, decisions)},
+                Trials(root, self._given, self.monitor.seed or 0),
+            )
         return self._built[key]
 
     def _read(self, best: int | None) -> tuple[Problem, Decisions[Any]]:

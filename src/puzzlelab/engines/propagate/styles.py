@@ -33,8 +33,8 @@ class Trials:
     They are measured by the kernel's count of work, so a run takes the same course each time.
     """
 
-    def __init__(self, root: Root, given: dict[str, str]) -> None:
-        self._root, self._random = root, Random(0)
+    def __init__(self, root: Root, given: dict[str, str], seed: int) -> None:
+        self._root, self._random = root, Random(seed)
         self._costs = {Style(order)._replace(**given): 0 for order in PARAMETERS["variable_order"]}
         self._allowance = 0.0
         self._depth = self._trials = 0

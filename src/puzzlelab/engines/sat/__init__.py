@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Callable, Iterator, Sequence
+from random import Random
 from typing import Any
 
 from pysat.solvers import Solver
@@ -102,7 +103,9 @@ class Sat(LoweredMethod):
                     ]
                     require_own_variables(implied, formula)
                 backend.add(implied)
-            backend.add(formula.clauses)
+            clauses, seed = formula.clauses, self.monitor.seed
+            # Few solvers take a seed, but the order of the clauses steers them all.
+            backend.add(clauses if seed is None else Random(seed).sample(clauses, len(clauses)))
             if phase := self.phase:
                 backend.prefer([v if phase(formula.pool.obj(v)) else -v for v in decisions.variables])
             cuts = Cuts(formula, graphs)

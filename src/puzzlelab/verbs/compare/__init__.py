@@ -4,12 +4,17 @@ A *contender* is a model on an engine, a strategy, or a user's program. A *run* 
 puzzle, repeated for steadier times. A *comparison* is all the runs on one puzzle, and whether they agree.
 """
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Annotated, Unpack
 
-from puzzlelab.errors import PuzzleError
+from puzzlelab.core.entries import Entry
+from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.errors import PuzzleError, excerpt
+from puzzlelab.families import names_a_family
 from puzzlelab.io.files import protect_inputs, write_atomically
 from puzzlelab.runtime.answer import valid_limit
 from puzzlelab.verbs import options as shared
@@ -23,13 +28,15 @@ from puzzlelab.verbs.compare.contenders import (
     program_files,
 )
 from puzzlelab.verbs.compare.output import CompareReport, renderer
+from puzzlelab.verbs.compare.record import Journal, command_line, puzzle_words
 from puzzlelab.verbs.compare.rounds import comparisons_of
 from puzzlelab.verbs.compare.runs import Comparison
 from puzzlelab.verbs.loading import Input
 from puzzlelab.verbs.options import File, Option, limits_of, output_option, param_pairs
-from puzzlelab.verbs.sizes import sizes_in
+from puzzlelab.verbs.sizes import Sizes, sizes_in
 from puzzlelab.verbs.verify.protocol import conventions_of
 
+MOST_SEEDS = 1000
 DEFAULT_SECONDS = 10.0
 """For each run, unless the user sets a time limit."""
 
@@ -48,6 +55,10 @@ class CompareOptions(shared.PuzzleOptions, shared.ProgramOptions, total=False):
     params: shared.Params
     solver: Annotated[Several, shared.SOLVER]
     prints: shared.Prints
+    seed: Annotated[
+        str | int | Sequence[str | int] | None, Option("Run on each of these seeds, such as 1..5.", "S")
+    ]
+    beside: Annotated[Several, Option("Another file or family that states the same puzzle.", "PUZZLE")]
 
 
 @verb
@@ -56,7 +67,10 @@ def compare(
     *,
     limit: shared.Limit = None,
     repeat: Annotated[int, Option("Time each run N times.", "N")] = 1,
-    output: Annotated[File | None, output_option("Also write .csv, .json or .html.")] = None,
+    output: Annotated[Several, output_option("Also write .csv, .json or .html.")] = None,
+    checkpoint: Annotated[
+        File | None, Option("Record finished runs here, and resume from it.", "FILE")
+    ] = None,
     observer: Observer = QUIET,
     **options: Unpack[CompareOptions],
 ) -> CompareReport:
@@ -69,7 +83,7 @@ def compare(
     """
     if options.get("time_limit") is None:
         options["time_limit"] = DEFAULT_SECONDS
-    terms = Terms(valid_limit(limit), limits_of(options), repeat)
+    terms = Terms(valid_limit(limit), limits_of(options), repeat, _seeds(options.get("seed")))
     selection = Selection(
         engines=_names(options.get("engine")),
         models=_names(options.get("model")),
@@ -85,33 +99,83 @@ def compare(
     keys = options.get("keys") or {}
     sizes = sizes_in(keys, lambda each: open_puzzles(puzzle, {**options, "keys": each}))
     puzzles = Input(iter(sizes.entries), None) if sizes else open_puzzles(puzzle, options)
-    if output:
-        render = renderer(Path(output))
-        protect_inputs(Path(output), *files_read(puzzle, puzzles, options), *program_files(programs))
+    beside = {name: _stated_by(name, options, sizes, puzzles) for name in _names(options.get("beside"))}
+    renderers = {Path(name): renderer(Path(name)) for name in _names(output)}
+    inputs = [*files_read(puzzle, puzzles, options), *program_files(programs), *beside]
+    for path in renderers:
+        protect_inputs(path, *inputs, checkpoint)
 
     entries = observer.readable(puzzles.entries())
     entries = entries if observer.shows_reports else iter(list(entries))  # a bad one raises before any run
     if (first := next(entries, None)) is None:
         raise PuzzleError("there is no puzzle to compare the methods on")
     chosen = contenders(first.puzzle, terms.question, selection)
-    chosen = programs + chosen + ([] if sizes or puzzles.single else batch_kernels(first, chosen))
-    words = [str(puzzle) if isinstance(puzzle, str | Path) else first.puzzle.family, options.get("file")]
-    title = " ".join(map(str, filter(None, [*words, *(f"{key}={value}" for key, value in keys.items())])))
-    comparisons: list[Comparison] = []
+    chosen += [] if sizes or puzzles.single else batch_kernels(first, chosen)
+    words = puzzle_words(first.puzzle.family if isinstance(puzzle, Puzzle) else puzzle, options)
+    if beside:
+        chosen = [replace(each, source=words[0]) for each in chosen]
+    for name, stated in beside.items():  # a model or a strategy that is named belongs to the first family
+        theirs = contenders(stated[0].puzzle, terms.question, replace(selection, models=(), strategies=()))
+        chosen += [replace(each, source=name) for each in theirs]
+
+    command = command_line(puzzle, {**options, "limit": limit, "repeat": repeat if repeat > 1 else None})
+    journal = Journal(Path(checkpoint), terms) if checkpoint else None
+    comparisons, is_whole = list[Comparison](), False
     try:
         for each in comparisons_of(
-            chain([first], entries), chosen, terms, observer.progress, sizes.key if sizes else None
+            chain([first], entries),
+            programs + chosen,
+            terms,
+            observer.progress,
+            sizes.key if sizes else None,
+            beside=beside,
+            journal=journal,
         ):
             comparisons.append(each)
             observer.report(each.place, each)
-        if output:
-            rendered = render(CompareReport(title, terms, comparisons, sizes))
-            write_atomically(Path(output), rendered.encode(errors="backslashreplace"))
+        is_whole = True
     finally:
-        report = CompareReport(title, terms, comparisons, sizes)
+        if journal:
+            journal.close()
+        report = CompareReport(" ".join(words), terms, comparisons, sizes, command, is_whole)
         if comparisons:
             observer.report(None, report)
+            for path, render in renderers.items():
+                write_atomically(path, render(report).encode(errors="backslashreplace"))
     return report
+
+
+def _stated_by(name: str, options: CompareOptions, sizes: Sizes | None, first: Input) -> list[Entry]:
+    """The same puzzles from another source. A DIMACS file has its size built in, and takes no keys."""
+    given = {**options, "file": None, "data": options.get("data") if name.lower().endswith(".mzn") else None}
+    keys = options.get("keys") or {}
+    if sizes:
+        stated = sizes_in(keys, lambda each: open_puzzles(name, {**given, "keys": each}))
+        assert stated
+        return stated.entries
+    first.only("--beside")
+    try:
+        return [open_puzzles(name, given).only("--beside")]
+    except PuzzleError as refusal:
+        if names_a_family(name) or not keys:
+            raise
+        try:
+            return [open_puzzles(name, {**given, "keys": {}}).only("--beside")]
+        except PuzzleError:
+            raise refusal from None
+
+
+def _seeds(given: str | int | Sequence[str | int] | None) -> tuple[int | None, ...]:
+    seeds: list[int] = []
+    for word in [] if given is None else [given] if isinstance(given, str | int) else given:
+        for part in str(word).split(","):
+            span = re.fullmatch(r"\s*([0-9]{1,9})(?:\.\.([0-9]{1,9}))?\s*", part)
+            numbers = range(int(span[1]), int(span[2] or span[1]) + 1) if span else range(0)
+            if not 0 < len(numbers) <= MOST_SEEDS - len(seeds):
+                wanted = f"up to {MOST_SEEDS:,} whole numbers from 0, or a rising range such as 1..5"
+                raise PuzzleError(f"--seed takes {wanted}, not {excerpt(word)}")
+            seeds += numbers
+    return tuple(dict.fromkeys(seeds)) or (None,)
 
 
 def _names(given: Several) -> list[str]:

@@ -1,6 +1,7 @@
 """One contender's process: warmed up, timed, and replaced whenever a run has spoilt it."""
 
 import gc
+import random
 import sys
 import threading
 import time
@@ -86,6 +87,8 @@ def settle() -> int:
 
 
 def _timed_attempt(task: Task) -> Attempt:
+    if task.settings.seed is not None:
+        random.seed(task.settings.seed)  # for a user's search or model
     reset_peak_memory()
     modules = len(sys.modules)
     with _CompileWatch() as watch:
@@ -144,10 +147,16 @@ class Terms:
     limit: int | None
     limits: Limits
     repeats: int = 1
+    seeds: tuple[int | None, ...] = (None,)
 
     def __post_init__(self) -> None:
         if self.repeats < 1:
             raise PuzzleError(f"repeat must be 1 or more, not {self.repeats}")
+
+    @property
+    def penalty(self) -> float:
+        """What PAR-2 charges for a run without an answer."""
+        return 2 * (self.limits.seconds or 0)
 
     @property
     def question(self) -> Question:
@@ -178,11 +187,11 @@ class Bench:
         self._may_restart = True
         self._resident_at_first = 0
 
-    def runs(self, entries: Sequence[Entry]) -> Iterator[Run]:
-        return map(self._run, entries)
+    def runs(self, entries: Sequence[Entry], seed: int | None) -> Iterator[Run]:
+        return (self._run(entry, seed) for entry in entries)
 
-    def _run(self, entry: Entry) -> Run:
-        task = Task(entry.puzzle, self._question, self._settings)
+    def _run(self, entry: Entry, seed: int | None) -> Run:
+        task = Task(entry.puzzle, self._question, replace(self._settings, seed=seed))
         self._place, self._may_restart = entry.place, True
         self._report_waiting()
         try:

@@ -44,6 +44,8 @@ class Contender:
     guesses_prints: bool = False
     """Whether the program's output has to show if it is a count, every solution or one."""
     is_batch_kernel: bool = False
+    source: str | None = None
+    """The file or family that states the puzzle, where several are set side by side."""
 
     @property
     def label(self) -> str:
@@ -54,7 +56,7 @@ class Contender:
         options = [f"{name}={value}" for name, value in [*encodings, *self.solver_options.params] if value]
         words = [self.engine, self.model, self.strategy, self.solver, *options]
         words += ["(batch)"] * self.is_batch_kernel + ["(finds one)"] * self.finds_one
-        return " ".join(dict.fromkeys(filter(None, words)))
+        return f"{self.source}: " * bool(self.source) + " ".join(dict.fromkeys(filter(None, words)))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -5,12 +5,18 @@ import io
 import json
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 from puzzlelab.errors import PuzzleError, unknown
 from puzzlelab.io.files import spreadsheet_text
 from puzzlelab.io.text import html_report
+from puzzlelab.verbs.compare.record import circumstances
 from puzzlelab.verbs.compare.report import Report, as_lines, main_table
 
+_LATER_COLUMNS = (
+    "keys", "solver", "integers", "graphs", "source", "seed", "date", "machine", "system", "versions",
+    "command",
+)  # fmt: skip
 _SUFFIXES = (".csv", ".json", ".html")
 
 
@@ -24,8 +30,14 @@ def renderer(path: Path) -> Callable[[Report], str]:
     return _csv if suffix == ".csv" else _json if suffix == ".json" else _html_renderer()
 
 
+def _recorded(report: Report) -> list[dict[str, Any]]:
+    """Each row says how it was made, so that rows from several files can be put together."""
+    facts = circumstances(report.command)
+    return [row | facts for row in report.to_json()]
+
+
 def _csv(report: Report) -> str:
-    rows = report.to_json()
+    rows = _recorded(report)
     for row in rows:
         for column in ("params", "keys"):
             # A key that is a list, such as a cover's options, can be longer than a cell may be.
@@ -33,9 +45,7 @@ def _csv(report: Report) -> str:
             row[column] = " ".join(f"{name}={value}" for name, value in plain.items())
         del row["solutions"]
     # The later columns come last, for those who read the others by position.
-    columns = sorted(
-        rows[0] if rows else (), key=lambda column: column in ("keys", "solver", "integers", "graphs")
-    )
+    columns = sorted(rows[0] if rows else (), key=lambda column: column in _LATER_COLUMNS)
     text = io.StringIO()
     writer = csv.writer(text)
     writer.writerows([columns, *([spreadsheet_text(row.get(column)) for column in columns] for row in rows)])
@@ -43,7 +53,7 @@ def _csv(report: Report) -> str:
 
 
 def _json(report: Report) -> str:
-    return "[\n" + ",\n".join(map(json.dumps, report.to_json())) + "\n]\n"
+    return "[\n" + ",\n".join(map(json.dumps, _recorded(report))) + "\n]\n"
 
 
 def _html_renderer() -> Callable[[Report], str]:
@@ -59,12 +69,15 @@ class CompareReport(Report):
     """`agree` is the verdict, and `to_json()` has a row for each run."""
 
     def lines(self) -> list[str]:
-        return list(as_lines(main_table(self)))
+        ties = list(self.ties())
+        return [*as_lines(main_table(self)), *[""] * bool(ties), *ties]
 
     def __repr__(self) -> str:
         return "\n".join([*self.lines(), self.verdict, *self.differences])
 
     def _repr_html_(self) -> str:
         return html_report(
-            f"{self.title}: {self.verdict}", main_table(self), [*self.differences, *self.notes()]
+            f"{self.title}: {self.verdict}",
+            main_table(self),
+            [*self.differences, *self.ties(), *self.notes()],
         )

@@ -1,50 +1,12 @@
 """The report as one HTML file that needs nothing else: no script, and no font or picture to fetch."""
 
-import os
-import platform
-import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from datetime import datetime
 from html import escape
-from importlib.metadata import version
-from pathlib import Path
 
-import psutil
-
-from puzzlelab import __version__
 from puzzlelab.io.text import printable
-from puzzlelab.verbs.compare.plots import plot
+from puzzlelab.verbs.compare.plots import bars, cactus, growth, plot
+from puzzlelab.verbs.compare.record import circumstances
 from puzzlelab.verbs.compare.report import TEXT_COLUMNS, Report, Row, every_run, main_table
-
-_LIBRARIES = ("ortools", "python-sat", "numba", "numpy")
-
-
-def circumstances() -> dict[str, str]:
-    """Nothing here names the user or the host, since reports get passed on."""
-    memory = psutil.virtual_memory().total / 2**30
-    return {
-        "Date": datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
-        "Machine": f"{_processor()}, {os.cpu_count()} CPUs (one used), {memory:.1f} GB of memory",
-        "System": f"{platform.system()} {platform.release()} on {platform.machine()}",
-        "Versions": ", ".join(
-            [
-                f"puzzlelab {__version__}",
-                f"Python {platform.python_version()}",
-                *(f"{library} {version(library)}" for library in _LIBRARIES),
-            ]
-        ),
-    }
-
-
-def _processor() -> str:
-    with suppress(OSError):
-        if name := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE):
-            return name[1]
-    return platform.processor() or platform.machine()
-
-
-# The report as one HTML file that needs nothing else: no script, and no font or picture to fetch.
 
 _MOST_DETAILED = 500
 """Puzzles whose runs are listed one by one."""
@@ -74,10 +36,11 @@ summary { cursor: pointer; margin: 1rem 0; }
 """
 
 _ABOUT_TIMES = (
-    "Times leave out start-up, imports and compiling. Spread is the slowest repeat less the quickest, as a "
+    "Times leave out start-up, imports and compiling. Spread is the slowest trial less the quickest, as a "
     "share of the median. Peak memory is that of the whole process, Python and the solver's library included."
 )
 _ABOUT_TOTALS = "Times, conflicts and nodes are sums over the puzzles answered, and sizes are medians. "
+_ABOUT_PAR2 = "PAR-2 is the mean time, with twice the time limit for each run without an answer. "
 _ABOUT_PROGRAMS = " A program's time is that of its whole process, start-up included."
 _ABOUT_BATCHES = " The puzzles of a batch share its time equally."
 _ABOUT_GROWTH = "A cross marks the size at which a method passed the time limit. It got no larger one."
@@ -89,7 +52,10 @@ _ABOUT_CACTUS = (
 def page(report: Report) -> str:
     title = _text(report.title)
     mood = {True: "agree", False: "disagree", None: "open"}[report.agree]
-    facts = "".join(f"<dt>{name}</dt><dd>{_text(fact)}</dd>" for name, fact in circumstances().items())
+    facts = "".join(
+        f"<dt>{name.title()}</dt><dd>{_text(fact)}</dd>"
+        for name, fact in circumstances(report.command).items()
+    )
     parts = [
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
@@ -99,7 +65,7 @@ def page(report: Report) -> str:
         _list(report.differences),
         _table(main_table(report)),
         f'<p class="aside">{_about_times(report)}</p>',
-        _list(report.notes()),
+        _list([*report.ties(), *report.notes()]),
         _figure(report),
         "" if report.is_single else _details(report),
         f"<h2>Measured on</h2>\n<dl>{facts}</dl>\n</body>\n</html>\n",
@@ -114,6 +80,7 @@ def _about_times(report: Report) -> str:
     )
     return (
         ("" if report.is_single or report.sizes else _ABOUT_TOTALS)
+        + ("" if report.is_single else _ABOUT_PAR2)
         + _ABOUT_TIMES
         + (_ABOUT_PROGRAMS if any(each.solver for each in contenders) else "")
         + (_ABOUT_BATCHES if has_batch else "")
@@ -123,10 +90,13 @@ def _about_times(report: Report) -> str:
 def _figure(report: Report) -> str:
     runs = [run for each in report.by_contender.values() for run in each]
     if report.is_single:
-        return f"<h2>Time</h2>\n{plot(report)}" if any(run.result for run in runs) else ""
-    title, about = ("Time against size", _ABOUT_GROWTH) if report.sizes else ("Cactus plot", _ABOUT_CACTUS)
-    heading = f'<h2>{title}</h2>\n<p class="aside">{about}</p>\n'
-    return heading + plot(report) if any(run.answered for run in runs) else ""
+        return f"<h2>Time</h2>\n{plot(report, bars)}" if any(run.result for run in runs) else ""
+    figures = [("Time against size", _ABOUT_GROWTH, growth)] * bool(report.sizes)
+    return "\n".join(
+        f'<h2>{title}</h2>\n<p class="aside">{about}</p>\n{plot(report, draw)}'
+        for title, about, draw in [*figures, ("Cactus plot", _ABOUT_CACTUS, cactus)]
+        if any(run.answered for run in runs)
+    )
 
 
 def _details(report: Report) -> str:

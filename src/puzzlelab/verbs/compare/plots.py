@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from collections.abc import Callable
 from itertools import cycle, product
 from typing import Any
 
@@ -35,20 +36,18 @@ _LONGEST_LABEL = 48
 _MOST_MARKED = 60
 
 
-def plot(report: Report) -> str:
+def plot(report: Report, draw: Callable[[Report, Figure, Axes], None]) -> str:
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser draws the text, and has the glyph
         figure = Figure(layout="constrained")
-        (_growth if report.sizes else _bars if report.is_single else _cactus)(
-            report, figure, figure.subplots()
-        )
+        draw(report, figure, figure.subplots())
         text = io.StringIO()
         figure.savefig(text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]))
     svg = text.getvalue()
     return svg[svg.index("<svg") :]
 
 
-def _bars(report: Report, figure: Figure, axes: Axes) -> None:
+def bars(report: Report, figure: Figure, axes: Axes) -> None:
     timed = [(run, run.result) for (run,) in report.by_contender.values() if run.result]
     times = [_in_ms(seconds) for run, _ in timed for seconds in run.times]
     legend = {}
@@ -73,7 +72,7 @@ def _bars(report: Report, figure: Figure, axes: Axes) -> None:
     figure.legend(handles=list(legend.values()), loc="outside upper right", ncols=6, frameon=False)
 
 
-def _cactus(report: Report, figure: Figure, axes: Axes) -> None:
+def cactus(report: Report, figure: Figure, axes: Axes) -> None:
     series = {label: times for label, runs in report.by_contender.items() if (times := answered_times(runs))}
     styles = list(product(_DASHES, _COLOURS))
     lines = []
@@ -83,28 +82,34 @@ def _cactus(report: Report, figure: Figure, axes: Axes) -> None:
         ranks, ordered = range(1, len(times) + 1), sorted(map(_in_ms, times))
         lines += axes.plot(ranks, ordered, color=colour, linestyle=dashes, marker=marker, markersize=3)
     figure.set_size_inches(10, max(5, 0.6 + 0.23 * len(series)))
-    axes.set(yscale="log", xlabel="puzzles answered", xlim=(0, len(report.comparisons) * 1.02))
+    axes.set(yscale="log", xlabel="puzzles answered", xlim=(0, report.puzzles * 1.02))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     _label_times(axes.yaxis, "time allowed for each puzzle, ms")
     figure.legend(lines, list(map(_short, series)), loc="outside right upper", frameon=False, handlelength=3)
 
 
-def _growth(report: Report, figure: Figure, axes: Axes) -> None:
+def growth(report: Report, figure: Figure, axes: Axes) -> None:
     assert report.sizes
     limit = report.terms.limits.seconds
     points: dict[str, list[tuple[int, float]]] = {label: [] for label in report.by_contender}
-    stops = {}
+    stops, spreads = {}, {label: list[tuple[int, float, float]]() for label in points}
     for comparison in report.comparisons:
         size = report.sizes.number_of(comparison.place)
         for run in comparison.runs:
             if run.has_ended:
                 points[run.contender.label].append((size, _in_ms(run.costs["seconds"])))
+                if len(run.times) > 1:
+                    spreads[run.contender.label].append(
+                        (size, _in_ms(min(run.times)), _in_ms(max(run.times)))
+                    )
             elif run.status == "timeout" and limit:
                 stops[run.contender.label] = size, _in_ms(limit)
     series = {label: line for label, line in points.items() if line}
     lines = []
     for (label, line), (dashes, colour) in zip(series.items(), cycle(product(_DASHES, _COLOURS))):
         lines += axes.plot(*zip(*line, strict=True), color=colour, linestyle=dashes, marker="o", markersize=4)
+        for size, low, high in spreads[label]:
+            axes.plot([size, size], [low, high], color=colour, linewidth=1, marker="_")
         if label in stops:
             axes.plot(*zip(line[-1], stops[label], strict=True), color=colour, linestyle=dashes, alpha=0.3)
             axes.plot(*stops[label], color=colour, marker="x")

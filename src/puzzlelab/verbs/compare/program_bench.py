@@ -34,7 +34,7 @@ class ProgramBench:
         assert self.contender.conventions
         return self.contender.conventions
 
-    def runs(self, entries: Sequence[Entry]) -> Iterator[Run]:
+    def runs(self, entries: Sequence[Entry], seed: int | None) -> Iterator[Run]:
         if self._conventions.batch and (together := self._timed(entries, judged_alone=len(entries) == 1)):
             yield from together
         else:  # also after a batch that was cut short, whose fault belongs to one of its puzzles

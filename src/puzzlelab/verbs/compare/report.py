@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import median_low
+from itertools import pairwise
+from statistics import mean, median_low
 from typing import Any
 
 from puzzlelab.io.text import plural, printable
@@ -21,6 +22,10 @@ class Report:
     terms: Terms
     comparisons: Sequence[Comparison]
     sizes: Sizes | None = None
+    command: str = ""
+    """The one that repeats the experiment."""
+    is_whole: bool = True
+    """False after Ctrl-C."""
 
     @property
     def is_single(self) -> bool:
@@ -37,6 +42,39 @@ class Report:
         return dict(sorted(runs.items(), key=lambda item: _rank(item[1])))
 
     @property
+    def puzzles(self) -> int:
+        """With the sizes that no method reached."""
+        return len(self.sizes.entries if self.sizes else self.comparisons)
+
+    @cached_property
+    def par2(self) -> dict[str, list[float]]:
+        """Each method's mean time on each seed, or else each repeat, with twice the limit for no answer."""
+        width = len(self.terms.seeds) if len(self.terms.seeds) > 1 else self.terms.repeats
+
+        def charged(run: Run) -> list[float]:
+            if run.seeded or width == 1:
+                return [
+                    each.costs["seconds"] if each.answered else self.terms.penalty for each in run.each_seed
+                ]
+            return (run.times * width)[:width] if run.answered else [self.terms.penalty] * width
+
+        return {
+            label: [
+                (sum(times) + (self.puzzles - len(runs)) * self.terms.penalty) / self.puzzles
+                for times in zip(*map(charged, runs), strict=True)
+            ]
+            for label, runs in self.by_contender.items()
+        }
+
+    def ties(self) -> Iterator[str]:
+        """Neighbours in the ranking, where the one's slowest trial is no quicker than the other's best."""
+        ranked = [label for label, runs in self.by_contender.items() if answered_times(runs)]
+        for first, second in pairwise(ranked):
+            ours, theirs = self.par2[first], self.par2[second]
+            if len(ours) > 1 and max(ours) >= min(theirs):
+                yield f"within the noise: {printable(first)} and {printable(second)}"
+
+    @property
     def agree(self) -> bool | None:
         verdicts = {comparison.agree for comparison in self.comparisons}
         return False if False in verdicts else True if verdicts == {True} else None
@@ -45,7 +83,11 @@ class Report:
     def question(self) -> str:
         limit, seconds, repeats = self.terms.limit, self.terms.limits.seconds, self.terms.repeats
         asked = "count every solution" if limit is None else f"stop at {plural(limit, 'solution')}"
-        return f"{asked}; {seconds:g} s for each run" + (f"; median of {repeats}" if repeats > 1 else "")
+        trials = [f"{len(self.terms.seeds)} seeds"] * (len(self.terms.seeds) > 1) + [str(repeats)] * (
+            repeats > 1
+        )
+        medians = f"; median of {' times '.join(trials)}" if trials else ""
+        return f"{asked}; {seconds:g} s for each run{medians}{'' if self.is_whole else '; interrupted'}"
 
     @property
     def verdict(self) -> str:
@@ -55,6 +97,8 @@ class Report:
             parts = [f"{words[verdict]} {tally[verdict]:,}" for verdict in words if tally[verdict]]
             return f"{plural(len(self.comparisons), 'size' if self.sizes else 'puzzle')}: {'; '.join(parts)}"
         finished = len(self.comparisons[0].finishers)
+        if self.agree is None and finished > 1:
+            return f"open: no run of {' or '.join(self.comparisons[0].silent_sources)} finished"
         if self.agree is None:
             return f"open: {'only one run' if finished else 'no run'} finished, so nothing is cross-checked"
         return f"agree: the {finished} runs that finished give the same answer" if self.agree else "DISAGREE"
@@ -115,7 +159,7 @@ def main_table(report: Report) -> list[Row]:
         return _by_size(report)
     if report.is_single:
         return _without_blank_columns([_run_row(runs[0]) for runs in report.by_contender.values()])
-    return _without_blank_columns([_total_row(runs) for runs in report.by_contender.values()])
+    return _without_blank_columns([_total_row(report, runs) for runs in report.by_contender.values()])
 
 
 def every_run(comparisons: Iterable[Comparison]) -> list[Row]:
@@ -152,7 +196,12 @@ def _by_size(report: Report) -> list[Row]:
         for run in comparison.runs:
             if run.applies:
                 rows[run.contender.label][comparison.place] = _time_or_status(run)
-    return [counts, *rows.values()]
+    for label, runs in report.by_contender.items():
+        rows[label]["answered"] = f"{len(answered_times(runs)):,} of {report.puzzles:,}"
+        rows[label]["PAR-2 ms"] = milliseconds(mean(scores := report.par2[label]))
+        rows[label]["spread"] = _share(max(scores) - min(scores), mean(scores)) if len(scores) > 1 else ""
+    scores_are_blank = dict.fromkeys(("answered", "PAR-2 ms", "spread"), "")
+    return _without_blank_columns([counts | scores_are_blank, *rows.values()])
 
 
 def _time_or_status(run: Run) -> str:
@@ -161,11 +210,12 @@ def _time_or_status(run: Run) -> str:
 
 
 def _run_row(run: Run) -> Row:
-    costs = run.costs
+    costs, answers = run.costs, sum(each.answered for each in run.seeded)
     picked = f": {run.result.method}" if run.result and run.contender.engine == "auto" else ""
     return {
         "method": printable(run.contender.label + picked),
         "solutions": _solutions(run),
+        "seeds answered": f"{answers} of {len(run.seeded)}" if 0 < answers < len(run.seeded) else "",
         "optimum": _number(run.result.best if run.result else None),
         "build ms": milliseconds(costs["build_seconds"]),
         "solve ms": milliseconds(costs["solve_seconds"]) if run.answered else "",
@@ -176,7 +226,7 @@ def _run_row(run: Run) -> Row:
     }
 
 
-def _total_row(runs: Sequence[Run]) -> Row:
+def _total_row(report: Report, runs: Sequence[Run]) -> Row:
     """Sums over the puzzles that were answered. Sizes are medians, and memory is the most for any puzzle."""
 
     def over_answers(cost: str, combine: Callable[[list[float]], float] = sum) -> float | None:
@@ -191,6 +241,7 @@ def _total_row(runs: Sequence[Run]) -> Row:
     return {
         "method": printable(runs[0].contender.label),
         "answered": ", ".join(answered),
+        "PAR-2 ms": milliseconds(mean(report.par2[runs[0].contender.label])),
         "build ms": milliseconds(over_answers("build_seconds")),
         "solve ms": milliseconds(over_answers("solve_seconds")),
         "total ms": milliseconds(over_answers("seconds")),

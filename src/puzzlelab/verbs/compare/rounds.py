@@ -1,9 +1,11 @@
 """Running the contenders on the puzzles, a round of puzzles at a time."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
+from dataclasses import replace
 from itertools import islice
+from typing import Any
 
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.entries import Block, BlockAnswers, Entry
@@ -15,6 +17,7 @@ from puzzlelab.system import peak_memory, reset_peak_memory
 from puzzlelab.verbs.compare.bench import COMPILE_SECONDS, GRACE_SECONDS, Bench, Terms, new_worker
 from puzzlelab.verbs.compare.contenders import Contender, fits_a_block
 from puzzlelab.verbs.compare.program_bench import ProgramBench
+from puzzlelab.verbs.compare.record import Journal
 from puzzlelab.verbs.compare.runs import Comparison, Fault, Run, Sample
 
 # A family's batch kernel as a contender: one call for many puzzles, as `solve FILE` makes it.
@@ -30,7 +33,7 @@ class KernelBench:
         self._on_wait = lambda: on_wait(contender.label)
         self._limit = 1 if terms.question.wants_one else 2
 
-    def runs(self, entries: Sequence[Entry]) -> Iterator[Run]:
+    def runs(self, entries: Sequence[Entry], seed: int | None) -> Iterator[Run]:
         """Each puzzle gets an equal share of the call's time."""
         fits = [fits_a_block(entry) for entry in entries]
         runs = iter(self._timed([entry for entry, fit in zip(entries, fits, strict=True) if fit]))
@@ -98,12 +101,16 @@ def comparisons_of(
     terms: Terms,
     on_wait: Callable[[str], None] = lambda _: None,
     rising_key: str | None = None,
+    *,
+    beside: Mapping[str, Sequence[Entry]] | None = None,
+    journal: Journal | None = None,
 ) -> Iterator[Comparison]:
     """One comparison for each puzzle, in order. Only one process works at a time, so that times are fair.
 
     A contender keeps its process for a round of puzzles. Rounds grow, so first results come soon and
     start-ups stay few. After Ctrl-C, the runs that were done are yielded before it is raised again.
     If the puzzles are the sizes of `rising_key`, a contender that a limit stops gets no larger one.
+    `beside` has the same puzzles, which are then one round, as the contenders' other sources state them.
     """
     has_batch = any(each.conventions and each.conventions.batch for each in contenders)
     pending, size = iter(entries), _LARGEST_ROUND if has_batch or rising_key else _FIRST_ROUND
@@ -115,8 +122,10 @@ def comparisons_of(
                     ProgramBench if contender.solver else KernelBench if contender.is_batch_kernel else Bench
                 )
                 with closing(kind(contender, terms, on_wait)) as bench:
-                    for run, so_far in zip(bench.runs(round_), runs, strict=True):
-                        so_far.append(run)
+                    stated = (beside or {}).get(contender.source or "", round_)
+                    by_seed = [_resumed(bench, contender, stated, seed, journal) for seed in terms.seeds]
+                    for seeded, so_far in zip(zip(*by_seed, strict=True), runs, strict=True):
+                        so_far.append(run := Run.over_seeds(seeded))
                         if rising_key and run.status in ("timeout", "memory"):
                             break
         except KeyboardInterrupt:
@@ -124,6 +133,20 @@ def comparisons_of(
             raise
         yield from _comparisons(round_, runs, rising_key)
         size = min(size * _GROWTH, _LARGEST_ROUND)
+
+
+def _resumed(
+    bench: Any, contender: Contender, entries: Sequence[Entry], seed: int | None, journal: Journal | None
+) -> Iterator[Run]:
+    saved = [journal.saved(entry.puzzle, contender, seed) if journal else None for entry in entries]
+    left = [entry for entry, run in zip(entries, saved, strict=True) if run is None]
+    fresh = bench.runs(left, seed) if left else iter(())
+    for entry, run in zip(entries, saved, strict=True):
+        if run is None:
+            run = replace(next(fresh), seed=seed)
+            if journal:
+                journal.record(entry.puzzle, run)
+        yield run
 
 
 def _comparisons(

@@ -1,7 +1,8 @@
 """What was measured, and whether the answers agree."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from statistics import median
 from typing import Any, Literal
@@ -43,6 +44,29 @@ class Run:
     message: str | None = None
     stops_at_one: bool = False
     """Whether a program gave one solution, where the others count."""
+    seed: int | None = None
+    seeded: tuple["Run", ...] = ()
+    """The run on each seed, if this one stands for several."""
+
+    @classmethod
+    def over_seeds(cls, runs: Sequence["Run"]) -> "Run":
+        """It has answered if most seeds have. One that a limit stopped counts with the time that it got."""
+        if len(runs) == 1:
+            return runs[0]
+        ranked = sorted(runs, key=lambda run: (not run.has_ended, run.costs["seconds"] or math.inf))
+        faulty = [run for kind in ("wrong", "failed", "crashed") for run in runs if run.fault == kind]
+        typical = faulty[0] if faulty else ranked[len(runs) // 2]
+        others = [sample for run in runs if run is not typical for sample in run.samples]
+        samples = (*typical.samples, *others) if typical.has_ended else typical.samples
+        return replace(typical, samples=samples, seed=None, seeded=tuple(runs))
+
+    @property
+    def each_seed(self) -> tuple["Run", ...]:
+        return self.seeded or (self,)
+
+    @property
+    def label(self) -> str:
+        return self.contender.label + f" on seed {self.seed}" * (self.seed is not None)
 
     @property
     def finds_one(self) -> bool:
@@ -107,6 +131,8 @@ class Run:
             "params": dict(who.solver_options.params),
             "finds_one": self.finds_one,
             "solver": who.solver,
+            "source": who.source,
+            "seed": self.seed,
             **self.costs,
             "message": self.message,
         }
@@ -120,8 +146,9 @@ class Comparison:
 
     @cached_property
     def differences(self) -> list[str]:
-        wrong = [f"{run.contender.label} {run.message}" for run in self.runs if run.fault == "wrong"]
-        results = {run.contender.label: run.result for run in self.runs if run.result}
+        runs = [each for run in self.runs for each in run.each_seed]
+        wrong = [f"{run.label} {run.message}" for run in runs if run.fault == "wrong"]
+        results = {run.label: run.result for run in runs if run.result}
         return [*wrong, *_count_differences(results), *_optimum_differences(results)]
 
     @cached_property
@@ -132,7 +159,16 @@ class Comparison:
     @property
     def agree(self) -> bool | None:
         """True only when two runs or more answered, and no run contradicts them."""
-        return False if self.differences else True if len(self.finishers) > 1 else None
+        is_whole = len(self.finishers) > 1 and not self.silent_sources
+        return False if self.differences else True if is_whole else None
+
+    @property
+    def silent_sources(self) -> list[str]:
+        """Those of the files side by side of which no run answered."""
+        heard = {run.contender.source for run in self.finishers}
+        return sorted(
+            {run.contender.source or "" for run in self.runs if run.contender.source not in heard} - {""}
+        )
 
     def agreement_of(self, run: Run) -> bool | None:
         """The verdict, for a run that had a part in it."""
@@ -140,7 +176,7 @@ class Comparison:
         return self.agree if run.answered or contradicts else None
 
     def to_json(self) -> list[dict[str, Any]]:
-        shown = [run for run in self.runs if run.applies]
+        shown = [each for run in self.runs if run.applies for each in run.each_seed]
         return [
             {"puzzle": self.place, "keys": dict(self.keys), **run.to_json(), "agree": self.agreement_of(run)}
             for run in shown

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, Unpack
 
@@ -12,10 +13,12 @@ from puzzlelab.io.files import protect_inputs, write_atomically
 from puzzlelab.io.text import plural
 from puzzlelab.verbs import options as shared
 from puzzlelab.verbs.calling import QUIET, Observer, files_read, verb
+from puzzlelab.verbs.cases import seed_or_new
 from puzzlelab.verbs.loading import read_as
 from puzzlelab.verbs.options import File, Option, output_option, settings_of
 from puzzlelab.verbs.puzzle_files import to_toml
 from puzzlelab.verbs.verify.job import Verification
+from puzzlelab.verbs.verify.junit import JUnit
 from puzzlelab.verbs.verify.program import Program
 from puzzlelab.verbs.verify.protocol import conventions_of
 from puzzlelab.verbs.verify.report import VerifyReport, combined
@@ -38,6 +41,7 @@ def verify(
     random: shared.Random = None,
     seed: shared.Seed = None,
     output: Annotated[File | None, output_option("Save the failing puzzle, to replay it.")] = None,
+    junit: Annotated[File | None, Option("Write each case as a test in JUnit XML.", "FILE")] = None,
     only: Annotated[
         Literal["solvable", "unique"] | None, Option("Try only such puzzles.", "solvable|unique")
     ] = None,
@@ -55,6 +59,8 @@ def verify(
 
     A family gets 200 generated cases and then some hard ones, with 10 seconds for each. --engine, --model,
     --strategy, --memory and --jobs are for working out the right answers.
+
+    One key may be a range, such as n=1..9.
     """
     file = options.get("file")
     request = Request(
@@ -73,13 +79,28 @@ def verify(
         hard=hard,
         settings=settings_of(options),
     )
-    with closing(Verification(request)) as verification:
-        if output:
+    log, total = JUnit(str(puzzle) if isinstance(puzzle, str | Path) else puzzle.family), None
+    # Generated cases are made, and shrunk, for one size at a time.
+    sizes = request.each_size if request.wants_cases else []
+    seed = seed_or_new(seed) if sizes else seed
+    for each in [replace(size, seed=seed) for size in sizes] or [request]:
+        with closing(Verification(each)) as verification:
             program = verification.solver.files() if isinstance(verification.solver, Program) else []
-            inputs = files_read(puzzle, None, {**options, "answers": answers})
-            protect_inputs(Path(output), verification.path, *inputs, *program)
-        total = verification.concluded(_tried(verification, observer))
+            inputs = [verification.path, *files_read(puzzle, None, {**options, "answers": answers}), *program]
+            for path, other in ((output, None), (junit, output)):
+                if path:
+                    protect_inputs(Path(path), *inputs, other)
+            label = "".join(
+                f"{key}={value}: " for key, value in each.keys.items() if value != request.keys[key]
+            )
+            report = verification.concluded(_tried(verification, observer, log, label))
+        total = report if total is None else combined(total, report, each_kind=keep_going)
+        if report.status == "interrupted" or (report.fault and not keep_going):
+            break
+    assert total is not None
     observer.report(None, total)
+    if junit:
+        write_atomically(Path(junit), log.to_xml())
     if output and total.to_replay:
         write_atomically(Path(output), _puzzle_file(total.to_replay, Path(output)))
         observer.remark(f"saved; to replay it: {request.replay_command(Path(output))}")
@@ -89,12 +110,13 @@ def verify(
     return total
 
 
-def _tried(verification: Verification, observer: Observer) -> VerifyReport:
+def _tried(verification: Verification, observer: Observer, log: JUnit, label: str) -> VerifyReport:
     """Generated cases make one report. Each puzzle of a file also has its own."""
     keep_going, is_generated = verification.request.keep_going, verification.seed is not None
     total, hangs = VerifyReport(passed=True, seed=verification.seed), 0
     try:
         for place, report in verification.reports(observer.progress):
+            log.add(label + place, report)
             if isinstance(report, PuzzleError):
                 observer.bad_entry(report)
                 continue
@@ -111,7 +133,8 @@ def _tried(verification: Verification, observer: Observer) -> VerifyReport:
             if report.status == "interrupted" or (report.fault and stops_at_a_fault):
                 break
     except KeyboardInterrupt:
-        total = combined(total, VerifyReport(passed=None, status="interrupted"), each_kind=keep_going)
+        log.add("the other cases", unfinished := VerifyReport(passed=None, status="interrupted"))
+        total = combined(total, unfinished, each_kind=keep_going)
     return total
 
 

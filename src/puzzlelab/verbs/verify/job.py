@@ -177,7 +177,7 @@ class Verification:
         """A pass, with what it shows and what it does not."""
         if not report.passed:
             return report
-        notes = []
+        notes = ["the count was held against the published one in the puzzle's file"] * reference.is_published
         if reference.prints == "one" and verdict.legal > 1 and not self._has_noted_many:
             self._has_noted_many = True
             notes.append(
@@ -194,7 +194,9 @@ class Verification:
         return replace(report, notes=tuple(notes), covered=Coverage.of(reference, verdict, hard_kind))
 
     def _reference(self, entry: Entry) -> Reference:
-        return Reference(entry.puzzle, self.request.conventions, self._settings)
+        reference = Reference(entry.puzzle, self.request.conventions, self._settings)
+        reference.take_published(entry.published)
+        return reference
 
     def _generated(self) -> Iterator[Entry]:
         request, family = self.request, self.request.family

@@ -2,7 +2,7 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -35,8 +35,20 @@ class Reference:
         self.answers: Answers[Any] = family_of(puzzle).answers
         self.most = MOST_LISTED if most is None and self.prints == "all" else most
         """Counting stops once there are more solutions than this."""
+        self.is_published = False
         if conventions.up_to_symmetry and not knows_symmetry(puzzle):
             raise PuzzleError(f"--up-to-symmetry: the {puzzle.family} family knows no symmetries")
+
+    def take_published(self, published: Mapping[str, Any]) -> None:
+        """Hold a count against the one in the puzzle's file, unless the user names a method."""
+        needed = ["count", "distinct"] if self.conventions.up_to_symmetry else ["count"]
+        known = {
+            name: int(value) for name, value in published.items() if re.fullmatch("[0-9]{1,4000}", str(value))
+        }
+        if self.prints == "count" and self.settings.is_auto and all(name in known for name in needed):
+            distinct, best = known.get("distinct"), known.get("best")
+            self.total = Result(status="complete", found=known["count"], distinct=distinct, best=best)
+            self.is_published = True
 
     def under(self, **changes: Any) -> "Reference":
         """The reference for a solver with other conventions. What is known already is kept, if it applies."""
@@ -44,7 +56,7 @@ class Reference:
         most = self.most if conventions.prints == self.prints else None
         other = Reference(self.puzzle, conventions, self.settings, most)
         if other._question == self._question and "total" in vars(self):
-            other.total = self.total
+            other.total, other.is_published = self.total, self.is_published
         return other
 
     @cached_property
@@ -96,8 +108,9 @@ class Reference:
         optimum = f" ({goal.unit}: {result.best:,})" if goal and result.best is not None else ""
         if self.prints == "one":
             return f"{self.example}{optimum}"
+        source = ", as the puzzle's file says" * self.is_published
         number = f"{'at least ' if result.count is None else ''}{plural(result.found, 'solution')}"
-        return f"{number}{' up to symmetry' if self.conventions.up_to_symmetry else ''}{optimum}"
+        return f"{number}{' up to symmetry' if self.conventions.up_to_symmetry else ''}{optimum}{source}"
 
     def _ask(self, question: Question) -> Result:
         result = answer(self.puzzle, question, self.settings)

@@ -178,6 +178,7 @@ def combined(earlier: VerifyReport, later: VerifyReport, *, each_kind: bool = Fa
         notes=tuple(dict.fromkeys(earlier.notes + later.notes)),
         status="interrupted" if later.status == "interrupted" else gravest.status,
         cases=earlier.cases + later.cases,
+        slow=earlier.slow + later.slow,
         hard_cases=earlier.hard_cases + later.hard_cases,
         covered=earlier.covered | later.covered,
         open_cases=earlier.open_cases + later.open_cases,

@@ -1,7 +1,7 @@
 """What the user asks `verify` to do, and the puzzles that this names."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
@@ -18,6 +18,7 @@ from puzzlelab.runtime.settings import Settings
 from puzzlelab.system import join_command
 from puzzlelab.verbs.cases import require_known_keys
 from puzzlelab.verbs.loading import Reading, open_family, open_input, with_decisions
+from puzzlelab.verbs.sizes import keys_of_each_size
 from puzzlelab.verbs.verify.program import Command
 from puzzlelab.verbs.verify.protocol import Conventions
 from puzzlelab.verbs.verify.trial import Only
@@ -68,10 +69,18 @@ class Request:
         return family_of(named) if isinstance(named, type) else open_family(str(named), self.settings.limits)
 
     @cached_property
+    def each_size(self) -> list["Request"]:
+        """A request for each size, if a key holds a range."""
+        spread = keys_of_each_size(self.keys, lambda keys: replace(self, keys=keys)._open_as_given())
+        return [replace(self, keys=keys) for keys in spread[2]] if spread else []
+
+    @cached_property
     def wants_cases(self) -> bool:
         """A family's name asks for generated cases, unless its keys make up a whole puzzle."""
         if self.solver is None or not self.names_family:
             return False
+        if self.each_size:
+            return self.each_size[0].wants_cases
         family = self.family
         require_known_keys(family, self.keys)
         if self.random:
@@ -82,6 +91,20 @@ class Request:
 
     def open(self) -> tuple[Iterable[Entry], Path | None]:
         """The puzzles that are given, and their file if they have one. One puzzle alone comes in a list."""
+        if not self.each_size:
+            return self._open_as_given()
+        (key,) = (key for key, value in self.each_size[0].keys.items() if value != self.keys[key])
+        entries = []
+        for request in self.each_size:
+            place = f"{key}={request.keys[key]}"
+            try:
+                given, path = request._open_as_given()
+                entries += [Entry(place, entry.puzzle) for entry in given]
+            except PuzzleError as error:
+                raise PuzzleError(f"with {place}: {error}") from None
+        return iter(entries), path
+
+    def _open_as_given(self) -> tuple[Iterable[Entry], Path | None]:
         if isinstance(self.puzzle, Puzzle):
             return [
                 Entry(
@@ -95,7 +118,9 @@ class Request:
             return [Entry("the puzzle given", self.puzzle(**self.keys))], None
         puzzles = open_input(str(self.puzzle), self.keys, self.file, self.settings.limits, self.reading)
         single = puzzles.single
-        return [Entry(single.place, single.puzzle)] if single else puzzles.entries(), puzzles.path
+        return [
+            Entry(single.place, single.puzzle, single.published)
+        ] if single else puzzles.entries(), puzzles.path
 
     def command_line(self, solver: str, conventions: Conventions, seed: int | None) -> str:
         """This request, with another solver's command and other conventions."""
