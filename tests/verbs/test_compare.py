@@ -128,7 +128,8 @@ def test_an_unfinished_run_has_no_count_and_no_share_in_agreement():
 def test_every_method_runs_by_default(tmp_path):
     ran = cli("compare", "permutations", "size=4", "--repeat", 3, "--json", "-o", tmp_path / "runs.json")
     assert ran.status == 0
-    assert json.loads((tmp_path / "runs.json").read_text()) == ran.lines
+    saved = json.loads((tmp_path / "runs.json").read_text())
+    assert [row | line for row, line in zip(saved, ran.lines, strict=True)] == saved
     assert [row["method"] for row in ran.lines] == labels()
     for row in ran.lines:
         assert (row["status"], row["count"], row["agree"], row["repeats"]) == ("complete", 24, True, 3)

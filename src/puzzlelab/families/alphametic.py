@@ -1,38 +1,55 @@
 """Give each letter its own digit so that a sum such as SEND+MORE=MONEY is right.
 
-No word of two letters or more starts with 0. A solution is the sum in digits: 9567+1085=10652.
+It may also have -, * and digits, and a letter may equal a digit that is written out. No word of two
+characters or more starts with 0. A solution is the sum in digits: 9567+1085=10652.
 
     puzzlelab solve alphametic sum=SEND+MORE=MONEY
     puzzlelab compare alphametic sum=TWO+TWO=FOUR
 """
 
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from itertools import product
+from math import prod
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, field_validator
 
-from puzzlelab import Board, BrokenRule, Puzzle
+from puzzlelab import Board, BrokenRule, Family, Puzzle
 from puzzlelab.modelling import Decisions, Unsupported
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel, IntVar
 
+HANDLES = ("digits", "products")
+_SPELLINGS = str.maketrans("×·⋅∗−–", "****--")
+_MOST_PRODUCTS = 10_000
+
 
 class Alphametic(Puzzle[str]):
     expects_unique = True
 
-    sum: str = Field(max_length=5000, description="Words joined by + on both sides of one =.")
+    sum: str = Field(max_length=5000, description="Words joined by +, - or * on both sides of one =.")
 
     @field_validator("sum")
     @classmethod
     def _tidy(cls, text: str) -> str:
-        text = "".join(text.split()).upper().replace("==", "=")
-        if text.count("=") != 1 or not all(word.isalpha() for word in re.split("[+=]", text)):
-            raise ValueError("write words of letters with + and one =, as in SEND+MORE=MONEY")
+        text = re.sub(r"(?<=\w\w)\s+[xX]\s+(?=\w)|(?<=[A-Z0-9])\s+x\s+(?=[A-Z0-9])", "*", text)
+        text = "".join(unicodedata.normalize("NFKC", text).split()).upper().replace("==", "=")
+        text = text.translate(_SPELLINGS)
+        words = re.split("[-+*=]", text)
+        if text.count("=") != 1 or not all(re.fullmatch(r"(?:[^\W\d_]|[0-9])+", word) for word in words):
+            raise ValueError("write words with +, - or * between them, and one =, as in SEND+MORE=MONEY")
+        if padded := [word for word in words if re.match("0.", word)]:
+            raise ValueError(f"{padded[0]} starts with 0, which no number does")
         return text
+
+    def features(self) -> frozenset[str]:
+        used = {"digits": re.search("[0-9]", self.sum), "products": "*" in self.sum}
+        return frozenset(filter(used.get, used))
 
     @property
     def letters(self) -> list[str]:
@@ -40,19 +57,29 @@ class Alphametic(Puzzle[str]):
 
     @property
     def terms(self) -> list[tuple[str, int]]:
-        """Each word, with 1 if it is on the left and -1 if it is on the right."""
-        sides = zip(self.sum.split("="), (1, -1), strict=True)
-        return [(word, sign) for side, sign in sides for word in side.split("+")]
+        """Each word or product, with the sign that it has once everything is on the left."""
+        return [
+            (term, -side if sign == "-" else side)
+            for text, side in zip(self.sum.split("="), (1, -1), strict=True)
+            for sign, term in re.findall("([-+]?)([^-+]+)", text)
+        ]
+
+    @property
+    def leading(self) -> set[str]:
+        return {word[0] for word in re.findall(r"\w\w+", self.sum) if word[0].isalpha()}
 
     def check(self, written: str) -> None:
-        if not re.fullmatch(re.sub(r"\w", "[0-9]", self.sum).replace("+", r"\+"), written):
-            raise BrokenRule("it does not have one digit for each letter")
-        pairs = set(zip(self.sum, written, strict=True))
-        if not len(pairs) == len(set(self.sum)) == len(set(written)):
+        if not re.fullmatch("".join("[0-9]" if c.isalpha() else re.escape(c) for c in self.sum), written):
+            raise BrokenRule("it does not have one digit for each letter, with all else as it was")
+        pairs = {pair for pair in zip(self.sum, written, strict=True) if pair[0].isalpha()}
+        if not len(pairs) == len(self.letters) == len({digit for _, digit in pairs}):
             raise BrokenRule("letters and digits do not match one to one")
         if re.search(r"\b0\d", written):
             raise BrokenRule("a number starts with 0")
-        left, right = (sum(map(int, side.split("+"))) for side in written.split("="))
+        left, right = (
+            sum(prod(map(int, term.split("*"))) for term in side.replace("-", "+-").split("+"))
+            for side in written.split("=")
+        )
         if left != right:
             raise BrokenRule(f"the sides come to {left} and {right}")
 
@@ -60,12 +87,12 @@ class Alphametic(Puzzle[str]):
         return written
 
     def parse_solution(self, text: str) -> str | None:
-        written = "".join(text.split())
-        return written if re.fullmatch(r"[0-9+]+=[0-9+]+", written) else None
+        written = "".join(text.split()).translate(_SPELLINGS).replace("x", "*")
+        return written if re.fullmatch(r"[-0-9+*]+=[-0-9+*]+", written) else None
 
     def draw(self, written: str) -> Board:
         """The sum set out in columns."""
-        terms = re.findall(r"([+=]?)(\w+)", written)
+        terms = re.findall(r"([-+*=]?)(\w+)", written)
         width = max(len(word) for _, word in terms)
         return Board([[sign or " ", *word.rjust(width)] for sign, word in terms])
 
@@ -74,41 +101,64 @@ class Alphametic(Puzzle[str]):
 
 
 def search(puzzle: Alphametic) -> Iterator[str]:
-    """As by hand: from the units column leftwards, carrying."""
-    columns: list[Counter[str]] = [Counter() for _ in range(max(len(word) for word, _ in puzzle.terms))]
-    for word, sign in puzzle.terms:
-        for column, letter in zip(columns, reversed(word), strict=False):
-            column[letter] += sign
-    leading = {word[0] for word, _ in puzzle.terms if len(word) > 1}
+    """As by hand: from the units leftwards. Once k columns are known, they must agree modulo 10^k."""
+    if len(puzzle.letters) > 10:
+        return iter(())
+    linear: Counter[str] = Counter()
+    products, first_place = [], dict[str, int]()
+    for term, sign in puzzle.terms:
+        factors = [Counter[str]() for _ in term.split("*")]
+        for weights, word in zip(factors, term.split("*"), strict=True):
+            for place, mark in enumerate(reversed(word)):
+                weights[mark] += 10**place
+                first_place[mark] = min(place, first_place.get(mark, place))
+        if len(factors) > 1:
+            products.append((sign, factors))
+        else:
+            linear.update({mark: sign * weight for mark, weight in factors[0].items()})
+    letters, leading = sorted(puzzle.letters, key=first_place.__getitem__), puzzle.leading
+    moduli = [10 ** first_place[letter] for letter in letters]
+    digits = {mark: int(mark) if mark.isdigit() else 0 for mark in first_place}
 
-    def extend(digits: dict[str, int], place: int, carry: int) -> Iterator[str]:
-        # Add up the columns whose letters all have their digits.
-        while place < len(columns) and columns[place].keys() <= digits.keys():
-            carry, units = divmod(carry + sum(n * digits[letter] for letter, n in columns[place].items()), 10)
-            if units:
-                return
-            place += 1
-        if place == len(columns):
-            if carry == 0:
-                yield "".join(str(digits.get(character, character)) for character in puzzle.sum)
-            return
-        letter = next(letter for letter in columns[place] if letter not in digits)
-        for digit in range(letter in leading, 10):
-            if digit not in digits.values():
-                yield from extend(digits | {letter: digit}, place, carry)
+    def extend(used: tuple[int, ...], partial: int) -> Iterator[str]:
+        total = partial + sum(
+            sign * prod(sum(weight * digits[mark] for mark, weight in each.items()) for each in factors)
+            for sign, factors in products
+        )
+        if len(used) == len(letters):
+            yield from ["".join(str(digits.get(mark, mark)) for mark in puzzle.sum)] if total == 0 else ()
+        elif total % moduli[len(used)] == 0:
+            letter = letters[len(used)]
+            for digit in range(letter in leading, 10):
+                if digit not in used:
+                    digits[letter] = digit
+                    yield from extend((*used, digit), partial + digit * linear[letter])
 
-    return extend({}, 0, 0) if len(puzzle.letters) <= 10 else iter(())
+    return extend((), sum(weight * digits[mark] for mark, weight in linear.items()))
 
 
 def cpsat(puzzle: Alphametic, model: "CpModel") -> Decisions[str]:
-    """One small equation for each column, linked by carries."""
+    """One small equation for each column, linked by carries. A product is a long multiplication."""
     digit, decisions = _different_digits(puzzle, model)
-    most = len(puzzle.terms)
+    columns: dict[int, list[Any]] = {}
+    most = 0
+    for term, sign in puzzle.terms:
+        words = term.split("*")
+        if len(words) > 1 and (prod(map(len, words)) > _MOST_PRODUCTS or len(words) > 12):
+            raise Unsupported("its long multiplication is too large to state")
+        for picked in product(*(enumerate(reversed(word)) for word in words)):
+            value = digit[picked[0][1]]
+            for number, (_, mark) in enumerate(picked[1:], 2):
+                model.add_multiplication_equality(
+                    times := model.new_int_var(0, 9**number, ""), [value, digit[mark]]
+                )
+                value = times
+            columns.setdefault(sum(place for place, _ in picked), []).append(sign * value)
+            most += 9 ** (len(words) - 1)
     carry: IntVar | int = 0
-    for place in range(1, max(len(word) for word, _ in puzzle.terms) + 1):
-        column = sum(sign * digit[word[-place]] for word, sign in puzzle.terms if len(word) >= place)
-        onward = model.new_int_var(-most, most, f"carry{place}")
-        model.add(column + carry == 10 * onward)
+    for place in sorted(columns):
+        onward = model.new_int_var(-most, most, f"carry{place + 1}")
+        model.add(sum(columns[place]) + carry == 10 * onward)
         carry = onward
     model.add(carry == 0)
     return decisions
@@ -116,26 +166,50 @@ def cpsat(puzzle: Alphametic, model: "CpModel") -> Decisions[str]:
 
 def cpsat_one_equation(puzzle: Alphametic, model: "CpModel") -> Decisions[str]:
     """The whole sum as one equation, with powers of ten for coefficients."""
-    if sum(10 ** len(word) for word, _ in puzzle.terms) >= 2**60:
+    if sum(10 ** len(term.replace("*", "")) for term, _ in puzzle.terms) >= 2**60:
         raise Unsupported("its numbers would pass 64 bits; the model cpsat has no such limit")
     digit, decisions = _different_digits(puzzle, model)
-    places = [
-        (sign * 10**power, letter) for word, sign in puzzle.terms for power, letter in enumerate(word[::-1])
-    ]
-    model.add(sum(weight * digit[letter] for weight, letter in places) == 0)
+    signed = []
+    for term, sign in puzzle.terms:
+        value, length = None, 0
+        for word in term.split("*"):
+            number, length = (
+                sum(10**power * digit[mark] for power, mark in enumerate(word[::-1])),
+                length + len(word),
+            )
+            if value is not None:
+                model.add_multiplication_equality(
+                    times := model.new_int_var(0, 10**length, ""), [value, number]
+                )
+                number = times
+            value = number
+        signed.append(sign * value)  # type: ignore[operator]
+    model.add(sum(signed) == 0)
     return decisions
 
 
-def _different_digits(puzzle: Alphametic, model: "CpModel") -> tuple[dict[str, "IntVar"], Decisions[str]]:
-    digit = {letter: model.new_int_var(0, 9, letter) for letter in puzzle.letters}
+def _different_digits(puzzle: Alphametic, model: "CpModel") -> tuple[dict[str, Any], Decisions[str]]:
+    """A variable for each letter, and a constant for each digit that is written out."""
+    digit = {letter: model.new_int_var(int(letter in puzzle.leading), 9, letter) for letter in puzzle.letters}
     model.add_all_different(digit.values())
-    for word, _ in puzzle.terms:
-        if len(word) > 1:
-            model.add(digit[word[0]] > 0)
-    return digit, Decisions(
+    written = {mark: model.new_constant(int(mark)) for mark in re.findall("[0-9]", puzzle.sum)}
+    return digit | written, Decisions(
         list(digit.values()),
         decode=lambda values: puzzle.sum.translate(str.maketrans("".join(digit), "".join(map(str, values)))),
     )
+
+
+class AlphameticFamily(Family[Alphametic, str]):
+    def cross_check_cases(self, random: Random, keys: Mapping[str, Any]) -> Iterator[Alphametic]:
+        """Also differences, products and digits, which a user's solver need not know."""
+        for plain in self.cases(random, keys, few_solutions=True):
+            a, b, c = random.randint(2, 99), random.randint(2, 30), random.randint(1, 50)
+            right = random.choice([f"{a}*{b}={a * b}", f"{a + c}-{c}={a}", f"{a * b + c}-{a}*{b}={c}"])
+            letters = "ABCDEFGHIJ"
+            mixed = [
+                letters[int(m)] if m.isdigit() and (m == "0" or random.random() < 0.8) else m for m in right
+            ]
+            yield from (plain,) if keys else (plain, Alphametic(sum="".join(mixed)))
 
 
 def cases(random: Random) -> Iterator[Alphametic]:

@@ -11,9 +11,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise, product
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from puzzlelab import Board, BrokenRule, Puzzle
 from puzzlelab.modelling import Decisions
@@ -24,11 +24,33 @@ if TYPE_CHECKING:
 Tour = tuple[int, ...]
 
 
+HANDLES = ("start",)
+
+
 class KnightsTour(Puzzle[Tour]):
+    plain_keys = frozenset({"board", "closed"})
+
     board: str = Field(description="Rows x columns, such as 5x5.")
     closed: bool = Field(
         default=False, description="true: the tour ends a knight's move from its first square."
     )
+
+    start: str | None = Field(
+        default=None, description="The first square, as in chess: a1 is at the bottom left. Or its number."
+    )
+
+    @field_validator("start", mode="before")
+    @classmethod
+    def _read_start(cls, square: object) -> str | None:
+        return None if square is None else str(square).strip().lower()
+
+    @model_validator(mode="after")
+    def _starts_on_the_board(self) -> Self:
+        if self.start is not None and self.first_square is None:
+            raise ValueError(
+                f"start: a {self.board} board has no square {self.start[:20]}; write one such as a1"
+            )
+        return self
 
     @field_validator("board")
     @classmethod
@@ -47,10 +69,22 @@ class KnightsTour(Puzzle[Tour]):
         """The row and column of each square."""
         return list(product(range(self.sides[0]), range(self.sides[1])))
 
+    @property
+    def first_square(self) -> int | None:
+        rows, columns = self.sides
+        if re.fullmatch("[0-9]{1,4}", start := self.start or ""):
+            return int(start) if int(start) < rows * columns else None
+        if not re.fullmatch("[a-z][0-9]{1,2}", start):
+            return None
+        row, column = rows - int(start[1:]), ord(start[0]) - ord("a")
+        return row * columns + column if 0 <= row < rows and column < columns else None
+
     def check(self, tour: Tour) -> None:
         squares = self.squares
         if sorted(tour) != list(range(len(squares))):
             raise BrokenRule("it does not visit each square once")
+        if self.first_square not in (None, tour[0]):
+            raise BrokenRule(f"it does not start on {self.start}, which is square {self.first_square}")
         for a, b in pairwise((*tour, tour[0]) if self.closed else tour):
             if abs((squares[a][0] - squares[b][0]) * (squares[a][1] - squares[b][1])) != 2:
                 raise BrokenRule(f"{a} to {b} is not a knight's move")
@@ -60,23 +94,29 @@ class KnightsTour(Puzzle[Tour]):
             return "each move changes the colour, so a closed tour needs an even number of squares"
         if self.closed and 4 in self.sides:  # Pósa's argument
             return "a closed tour would alternate outer and inner lines, and so give the outer one colour"
+        if self.first_square is not None and len(self.squares) % 2 and self.first_square % 2:
+            return "each move changes the colour, and the start is on the colour with fewer squares"
         return None
 
     def symmetries(self) -> list[Callable[[Tour], Tour]]:
-        rows, columns = self.sides
-        mirrors = [[(rows - 1 - r) * columns + c for r, c in self.squares]]
-        mirrors += [[r * columns + columns - 1 - c for r, c in self.squares]]
-        mirrors += [[c * columns + r for r, c in self.squares]] if rows == columns else []
-
-        def reflecting(mirror: list[int]) -> Callable[[Tour], Tour]:
-            return lambda tour: tuple(mirror[square] for square in tour)
-
-        return list(map(reflecting, mirrors))
+        return self._keeping_the_start(reflections=True)
 
     def rotational_symmetries(self) -> list[Callable[[Tour], Tour]]:
-        """One reflection after another: a quarter turn of a square board, and a half turn of any other."""
-        first, *_, last = self.symmetries()
-        return [lambda tour: last(first(tour))]
+        return self._keeping_the_start(reflections=False)
+
+    def _keeping_the_start(self, *, reflections: bool) -> list[Callable[[Tour], Tour]]:
+        (rows, columns), images = self.sides, []
+        for swap, up, left in product((False, True) if rows == columns else (False,), (0, 1), (0, 1)):
+            flipped = [(rows - 1 - r if up else r, columns - 1 - c if left else c) for r, c in self.squares]
+            image = [c * columns + r if swap else r * columns + c for r, c in flipped]
+            keeps_start = self.first_square is None or image[self.first_square] == self.first_square
+            if keeps_start and (reflections or (swap + up + left) % 2 == 0):
+                images.append(image)
+
+        def moving(image: list[int]) -> Callable[[Tour], Tour]:
+            return lambda tour: tuple(image[square] for square in tour)
+
+        return list(map(moving, images))
 
     def draw(self, tour: Tour) -> Board:
         rows, columns = self.sides
@@ -110,7 +150,8 @@ def search(puzzle: KnightsTour) -> Iterator[Tour]:
         return sorted(onward, key=lambda square: (-onward[square] - (square in is_home), from_middle[square]))
 
     # A list of the squares still to try at each step, since a tour is too long for recursion.
-    untried = [sorted(unvisited, key=from_middle.__getitem__, reverse=puzzle.closed)]
+    firsts = unvisited if puzzle.first_square is None else [puzzle.first_square]
+    untried = [sorted(firsts, key=from_middle.__getitem__, reverse=puzzle.closed)]
     while untried:
         if untried[-1]:
             tour.append(untried[-1].pop())
@@ -130,6 +171,8 @@ def cpsat(puzzle: KnightsTour, model: "CpModel") -> Decisions[Tour]:
     arcs = [*moves, *((off, square) for square in range(off)), *((square, off) for square in range(off))]
     used = {(a, b): model.new_bool_var(f"{a}-{b}") for a, b in arcs}
     model.add_circuit([(a, b, literal) for (a, b), literal in used.items()])
+    if puzzle.first_square is not None:
+        model.add_bool_and(used[off, puzzle.first_square])
     if puzzle.closed:
         for first in range(off):
             model.add_bool_or(~used[off, first], *(used[last, off] for last, to in moves if to == first))
@@ -149,6 +192,8 @@ def cpsat_steps(puzzle: KnightsTour, model: "CpModel") -> Decisions[Tour]:
     size, moves = len(puzzle.squares), _moves(puzzle)
     at = [model.new_int_var(0, size - 1, f"step{step}") for step in range(size)]
     model.add_all_different(at)
+    if puzzle.first_square is not None:
+        model.add(at[0] == puzzle.first_square)
     for pair in pairwise([*at, at[0]] if puzzle.closed else at):
         model.add_allowed_assignments(pair, moves)
     return Decisions(at, decode=tuple)

@@ -154,3 +154,28 @@ def test_a_25x25_nonogram_is_solved_and_shown_unique(tmp_path):
     )
     answer = cli("solve", path, "--json").json
     assert answer["count"] == 1 and ast.literal_eval(answer["solutions"][0]) == picture
+
+
+@pytest.mark.parametrize(
+    ("written", "count"),
+    [
+        ("MONEY − MORE = SEND", 1),
+        ("ABCD x 4 = DCBA", 1),
+        ("abcd×9=dcba", 1),
+        ("A*A*A=B", 1),
+        ("A+1=B", 9),
+        ("2*3=7", 0),
+    ],
+)
+def test_alphametics_beyond_addition(written, count):
+    assert assert_every_method_agrees(puzzle("alphametic", sum=written)).count == count
+
+
+def test_a_tour_from_a_given_square():
+    counts = {start: puzzlelab.count("knights-tour", keys={"board": "5x5", "start": start}, up_to_symmetry=True)
+              for start in ("A1", "c3", "b1")}  # fmt: skip
+    assert [(each.count, each.distinct) for each in counts.values()] == [(304, 152), (64, 8), (0, 0)]
+    assert assert_every_method_agrees(puzzle("knights-tour", board="3x4", start="a1")).count == 2
+    assert puzzle("knights-tour", board="3x4", start="a1").first_square == 8
+    with pytest.raises(PuzzleError, match="no square e1"):
+        puzzle("knights-tour", board="3x4", start="e1")
