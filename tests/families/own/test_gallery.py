@@ -172,9 +172,9 @@ def test_alphametics_beyond_addition(written, count):
 
 
 def test_a_tour_from_a_given_square():
-    counts = {start: puzzlelab.count("knights-tour", keys={"board": "5x5", "start": start}, up_to_symmetry=True)
-              for start in ("A1", "c3", "b1")}  # fmt: skip
-    assert [(each.count, each.distinct) for each in counts.values()] == [(304, 152), (64, 8), (0, 0)]
+    tours = [puzzle("knights-tour", board="5x5", start=start) for start in ("A1", "c3", "b1")]
+    counts = [puzzlelab.count(each, up_to_symmetry=True) for each in tours]
+    assert [(each.count, each.distinct) for each in counts] == [(304, 152), (64, 8), (0, 0)]
     assert assert_every_method_agrees(puzzle("knights-tour", board="3x4", start="a1")).count == 2
     assert puzzle("knights-tour", board="3x4", start="a1").first_square == 8
     with pytest.raises(PuzzleError, match="no square e1"):
