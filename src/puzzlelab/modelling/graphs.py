@@ -13,7 +13,7 @@ from puzzlelab.errors import PuzzleError, excerpt
 
 Node = TypeVar("Node", bound=Hashable)
 
-_LAYERS_UP_TO = 16
+_MOST_IN_LAYERS = 100_000
 
 
 def single_loop(
@@ -78,10 +78,10 @@ def region(
         if not distance.get(node):
             clauses.add([literal if node in distance else -literal])
     clauses.count([graph.on[node] for node in queue[1:]], size - 1, size - 1)
-    if size > _LAYERS_UP_TO:
+    if size * len(queue) > _MOST_IN_LAYERS:
         _state(model, graph)
         return
-    # Few steps reach all of a small region, and a solver learns far more from them than from cuts.
+    # Which nodes are within so many steps of the root: a solver learns far more from that than from cuts.
     within = {queue[0]: graph.on[queue[0]]}
     for steps in range(1, size):
         before, within = within, {}
