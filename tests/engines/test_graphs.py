@@ -57,6 +57,12 @@ def test_published_counts(shapes, model, engine, graphs):
         )
 
 
+def test_a_full_encoding_takes_over_from_the_cuts(shapes, monkeypatch):
+    monkeypatch.setattr("puzzlelab.engines.sat.PATIENCE", 1)
+    result = puzzlelab.count(shapes, keys={"n": 3, "loop": False}, model="clauses", engine="sat", jobs=1)
+    assert (result.count, result.stats["cut_rounds"]) == (219, 1)
+
+
 def test_compare_sets_the_encodings_side_by_side(shapes):
     report = puzzlelab.compare(shapes, keys={"n": 3, "loop": True}, model="native", graphs="all")
     rows = report.to_json()

@@ -18,7 +18,7 @@ from puzzlelab.engines.lowering.sums import Lowered, UnencodedFormula
 from puzzlelab.engines.lowering.to_cnf import to_cnf
 from puzzlelab.engines.modelled import PARTS_WANTED, Cube, require_own_variables
 from puzzlelab.engines.sat.backends import BACKENDS, backend_name
-from puzzlelab.engines.sat.cuts import Cuts
+from puzzlelab.engines.sat.cuts import PATIENCE, Cuts
 from puzzlelab.errors import Unsupported
 
 _Built = tuple[Formula, Decisions[Any], list[Graph]]
@@ -108,7 +108,7 @@ class Sat(LoweredMethod):
             backend.add(clauses if seed is None else Random(seed).sample(clauses, len(clauses)))
             if phase := self.phase:
                 backend.prefer([v if phase(formula.pool.obj(v)) else -v for v in decisions.variables])
-            cuts = Cuts(formula, graphs)
+            cuts = Cuts(formula, graphs, None if self.solver_options.graphs else PATIENCE)
             backend.add(cuts.take())
             while (model := backend.solve()) is not None:
                 if broken := cuts.against(model):

@@ -1,19 +1,24 @@
 """Connectivity on demand: solve without it, and add a cut for each group that the answer leaves apart.
 
 A cut says: if a node of this group is on, and one outside it, then some way out of the group is open.
+On a few puzzles the cuts never end, and there a full encoding takes over.
 """
 
 from collections.abc import Sequence, Set
 
 from puzzlelab.core.formula import Formula
 from puzzlelab.core.graphs import Connected, Graph, SingleLoop
-from puzzlelab.engines.graphs import Clauses, with_degrees
+from puzzlelab.engines.graphs import Clauses, encode, with_degrees
+
+PATIENCE = 500
+"""How many answers in a row one constraint may turn down before it is encoded in full."""
 
 
 class Cuts:
     """The clauses that a solver needs beside a formula's own. `take` gives those that are new."""
 
-    def __init__(self, formula: Formula, graphs: Sequence[Graph]) -> None:
+    def __init__(self, formula: Formula, graphs: Sequence[Graph], patience: int | None) -> None:
+        self._patience = patience
         self._extra = Formula()
         self._extra.pool.top = formula.pool.top
         clauses = Clauses(self._extra)
@@ -34,18 +39,25 @@ class Cuts:
             model = [0, *model, *range(-len(model) - 1, -self._extra.pool.top - 1, -1)]
             for separator in self._separators:
                 separator.cut(model)
+            for separator in [each for each in self._separators if each.refusals == self._patience]:
+                encode(self._extra, separator.graph)
+                self._separators.remove(separator)
+            for separator in () if self._extra.clauses else self._separators:
+                separator.refusals = 0
         return self.take()
 
 
 class _Separator:
     def __init__(self, clauses: Clauses, graph: Connected, fixed: Set[int]) -> None:
         self.clauses, self.on, self.neighbours = clauses, graph.on, graph.neighbours()
+        self.graph, self.refusals = graph, 0
         self.anchors = [node for node, literal in enumerate(graph.on) if literal in fixed]
         self._ends: tuple[list[int], list[int]] | None = None
 
     def cut(self, model: list[int]) -> None:
         groups = sorted(self._groups(model), key=len)
         if len(groups) > 1:
+            self.refusals += 1
             for group in groups[:-1]:
                 self._cut_off(group, groups[-1][0], model)
 
