@@ -62,7 +62,7 @@ def by_sweep(lowered, variables):
     if (problem := presolve(lowered.sums, monitor)) is None:
         return []
     unsettled = problem.open_variables(variables)
-    if (plan := best_plan(problem.sums, unsettled, monitor)) is None:
+    if (plan := best_plan(problem, unsettled, monitor)) is None:
         return []
     diagram = Diagram(plan, set(variables), monitor)
     listed = [[int(v in true or v in problem.true) for v in variables] for true in diagram.listed()]

@@ -20,6 +20,10 @@ class SingleLoop:
     used: tuple[int, ...]
     """A literal for each edge."""
 
+    @property
+    def literals(self) -> tuple[int, ...]:
+        return self.used
+
     def renumbered(self, new: Callable[[int], int]) -> "SingleLoop":
         return SingleLoop(self.nodes, self.edges, tuple(map(new, self.used)))
 
@@ -33,6 +37,10 @@ class Connected:
     edges: tuple[tuple[int, int], ...]
     used: tuple[int, ...] | None = None
     """If given, a literal for each edge, and only a true edge joins."""
+
+    @property
+    def literals(self) -> tuple[int, ...]:
+        return self.on + (self.used or ())
 
     def renumbered(self, new: Callable[[int], int]) -> "Connected":
         used = None if self.used is None else tuple(map(new, self.used))

@@ -172,7 +172,7 @@ class PresolvedMethod(LoweredMethod):
         if key not in self._built:
             with self.building():
                 lowered, decisions = self.lower(best, self.stage, inline_counts=True)
-                self._built = {key: (presolve(lowered.sums, self.monitor), decisions)}
+                self._built = {key: (presolve(lowered.sums, self.monitor, graphs=lowered.graphs), decisions)}
             self.names = lowered.names
             self.monitor.stats |= {"variables": lowered.variables, "constraints": len(lowered.sums)}
         return self._built[key]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pysat.solvers import Solver
 
+from puzzlelab.core.graphs import Graph
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowering.sums import Lowered, Sum
 from puzzlelab.engines.lowering.to_cnf import to_cnf
@@ -18,17 +19,22 @@ class Presolved(NamedTuple):
     """The literals that are settled. No sum mentions their variables."""
     sums: list[Sum]
     """With no `when`. Each is turned so that it reads as a clause or a group, if it can."""
+    graphs: Sequence[Graph] = ()
+    """As in `Lowered`. They may have settled literals."""
 
     def given(self, literals: Iterable[int], monitor: Monitor) -> "Presolved | None":
-        return presolve(self.sums, monitor, [*self.true, *literals])
+        return presolve(self.sums, monitor, [*self.true, *literals], self.graphs)
 
     def open_variables(self, decisions: Iterable[int]) -> list[int]:
-        """Those in some sum, and the decisions that are in none. Other variables do not matter."""
-        unsettled = (v for v in decisions if v not in self.true and -v not in self.true)
+        """Those in some sum or graph, and the decisions. Other variables do not matter."""
+        in_graphs = [abs(literal) for graph in self.graphs for literal in graph.literals]
+        unsettled = (v for v in (*decisions, *in_graphs) if v not in self.true and -v not in self.true)
         return sorted({abs(literal) for each in self.sums for literal in each.literals}.union(unsettled))
 
 
-def presolve(sums: Iterable[Sum], monitor: Monitor, assumed: Iterable[int] = ()) -> Presolved | None:
+def presolve(
+    sums: Iterable[Sum], monitor: Monitor, assumed: Iterable[int] = (), graphs: Sequence[Graph] = ()
+) -> Presolved | None:
     """None means that there is no solution."""
     true = set(assumed)
     if any(-literal in true for literal in true):
@@ -39,7 +45,7 @@ def presolve(sums: Iterable[Sum], monitor: Monitor, assumed: Iterable[int] = ())
     merged = _merged(left)
     if any(each.least > each.most for each in merged):
         return None
-    return Presolved(frozenset(true), _without_implied(merged))
+    return Presolved(frozenset(true), _without_implied(merged), graphs)
 
 
 def _propagated(sums: list[Sum], true: set[int], monitor: Monitor) -> list[Sum] | None:

@@ -8,12 +8,13 @@ and their counts add. The cost is the number of states, which depends on the ord
 import math
 from collections.abc import Iterator, Sequence, Set
 
+from puzzlelab.core.graphs import Graph
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowered import PresolvedMethod
 from puzzlelab.engines.lowering.presolve import Presolved, are_determined
-from puzzlelab.engines.lowering.sums import Sum
 from puzzlelab.engines.modelled import Part
 from puzzlelab.engines.sweep.diagram import Diagram, count_paths, first_level, stepper
+from puzzlelab.engines.sweep.frontier import Frontier
 from puzzlelab.engines.sweep.order import promising_orders
 from puzzlelab.engines.sweep.plan import Plan, plan_of
 from puzzlelab.kernels.levels import Level
@@ -30,12 +31,14 @@ _CLEAR_GAIN = 30
 """A trial is rough, so it must promise this factor to overrule an order that is narrow."""
 
 
-def best_plan(sums: Sequence[Sum], variables: Sequence[int], monitor: Monitor) -> Plan | None:
+def best_plan(problem: Presolved, variables: Sequence[int], monitor: Monitor) -> Plan | None:
     """None means that there is no solution."""
-    orders, is_narrow = promising_orders(sums, variables, monitor)
+    frontiers = [Frontier(graph, problem.true) for graph in problem.graphs]
+    ties = [tie for frontier in frontiers for tie in frontier.ties()]
+    orders, is_narrow = promising_orders([*problem.sums, *ties], variables, monitor)
     best, least, gain = None, math.inf, _CLEAR_GAIN if is_narrow else 1
     for blocks in orders:
-        if (plan := plan_of(sums, blocks, monitor)) is None or len(orders) == 1:
+        if (plan := plan_of(problem.sums, frontiers, blocks, monitor)) is None or len(orders) == 1:
             return plan
         if (work := _estimated_work(plan, least / gain, monitor)) < least / gain or best is None:
             best, least = plan, work
@@ -66,6 +69,9 @@ _FEW_NODES = 5_000_000
 
 
 class Sweep(PresolvedMethod):
+    def takes_graph(self, graph: Graph) -> bool:
+        return self.solver_options.graphs is None
+
     def true_decisions(self, problem: Presolved, decisions: Sequence[int]) -> Iterator[Set[int]]:
         if plan := self._plan(problem, decisions):
             yield from Diagram(plan, set(decisions), self.monitor).listed()
@@ -92,4 +98,4 @@ class Sweep(PresolvedMethod):
 
     def _plan(self, problem: Presolved, decisions: Sequence[int]) -> Plan | None:
         with self.building():
-            return best_plan(problem.sums, problem.open_variables(decisions), self.monitor)
+            return best_plan(problem, problem.open_variables(decisions), self.monitor)

@@ -13,7 +13,7 @@ from random import Random
 import numpy as np
 
 from puzzlelab.core.monitor import Monitor
-from puzzlelab.engines.sweep.kernel import BATCH, NO_STATE, link, push
+from puzzlelab.engines.sweep.kernel import BATCH, NO_STATE, link, push, push_and_join
 from puzzlelab.engines.sweep.plan import Plan, Step
 from puzzlelab.io.snapshots import name_of
 from puzzlelab.kernels.kernel import Array
@@ -30,11 +30,10 @@ def levels_of(plan: Plan, monitor: Monitor) -> Iterator[Level]:
 
 def count_paths(plan: Plan, monitor: Monitor, *, shows_progress: bool = False) -> int:
     """The assignments of all variables, auxiliary ones included."""
-    name = (
-        name_of("sweep 1", *(table for step in plan.steps for table in step.tables))
-        if monitor.snapshots
-        else ""
+    tables = (
+        table for step in plan.steps for table in (*step.tables, *(step.joins if step.has_joins else ()))
     )
+    name = name_of("sweep 1", *tables) if monitor.snapshots else ""
     last = swept(
         first_level(plan),
         len(plan.steps),
@@ -57,7 +56,8 @@ def stepper(plan: Plan, monitor: Monitor) -> Callable[[Level, int], Level]:
         nonlocal growth
         step = plan.steps[number]
         batch_shape = BATCH + len(step.choices), plan.key_words + 1
-        following = level.following(partial(push, step.tables), growth, batch_shape, monitor)
+        pushing = partial(push_and_join if step.has_joins else push, step.tables, step.joins)
+        following = level.following(pushing, growth, batch_shape, monitor)
         growth = min(max(following.size / max(level.size, 1), 1.0), _MOST_GROWTH)
         monitor.stats["peak_states"] = max(monitor.stats.get("peak_states", 0), following.size)
         return following
@@ -150,7 +150,7 @@ class Diagram:
             self._monitor.check()
             some = states[first : first + size]
             links = np.empty((len(some), len(step.choices)), np.int32)
-            link(step.tables, some, numbered, np.empty_like(some[:1]), links)
+            link(step.tables, step.joins, some, numbered, np.empty_like(some[:1]), links)
             is_alive = (links != NO_STATE).any(axis=1)
             kept_states.append(some[is_alive])
             kept_links.append(links[is_alive])

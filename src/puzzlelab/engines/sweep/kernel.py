@@ -2,11 +2,12 @@
 
 A choice is open to a state whose `TESTED` bits equal the `WANTED` ones, and whose counters stay in range.
 The state that follows has the `CLEARED` bits off, then the `ADDED` ones on, the moved ones copied, and the
-counters' new values.
+counters' new values. Graph constraints come last: see `joins.py`.
 """
 
 from typing import NamedTuple
 
+from puzzlelab.engines.sweep.joins import Joins, follow_graphs
 from puzzlelab.kernels.kernel import Array, helper, kernel
 from puzzlelab.kernels.lanes import prefetch
 from puzzlelab.kernels.state_table import accumulate, find_row, first_row
@@ -56,20 +57,24 @@ def _follow(tables: Tables, choice: int, states: Array, row: int, results: Array
     return True
 
 
-@kernel
-def push(
-    tables: Tables, batch: Array, states: Array, row: int, following: Array, room: int, shared: bool
-) -> tuple[int, int, int, bool]:
-    """A `levels.Push`. A row of `batch` is a key and then the row that it came from, fetched ahead of use."""
+@helper
+def _push(
+    tables: Tables, joins: Joins, has_graphs: bool,
+    batch: Array, states: Array, row: int, following: Array, room: int, shared: bool,
+) -> tuple[int, int, int, bool]:  # fmt: skip
+    """A row of `batch` is a key and then the row that it came from, fetched ahead of use."""
     choices, _, words = tables.masks.shape
-    end = min(len(states), row + 1 + _WORK_A_CALL // (choices * (words + len(tables.counters))))
+    work = choices * (words + len(tables.counters)) + len(joins.operations)
+    end = min(len(states), row + 1 + _WORK_A_CALL // work)
     added = nodes = 0
     overflow = False
     while row < end and added + len(batch) <= room:
         size = 0
         while row < end and size < BATCH:
             for choice in range(choices if states[row, 0] else 0):
-                if _follow(tables, choice, states, row, batch, size):
+                if _follow(tables, choice, states, row, batch, size) and (
+                    not has_graphs or follow_graphs(joins, choice, batch, size)
+                ):
                     batch[size, words] = row
                     prefetch(following, first_row(following, batch, size, words) * following.shape[1])
                     size += 1
@@ -85,13 +90,30 @@ def push(
 
 
 @kernel
-def link(tables: Tables, states: Array, numbered: Array, key: Array, links: Array) -> None:
+def push(
+    tables: Tables, joins: Joins,
+    batch: Array, states: Array, row: int, following: Array, room: int, shared: bool,
+) -> tuple[int, int, int, bool]:  # fmt: skip
+    """A `levels.Push`, for a step with no `joins`. It is compiled without them, so they cost it nothing."""
+    return _push(tables, joins, False, batch, states, row, following, room, shared)
+
+
+@kernel
+def push_and_join(
+    tables: Tables, joins: Joins,
+    batch: Array, states: Array, row: int, following: Array, room: int, shared: bool,
+) -> tuple[int, int, int, bool]:  # fmt: skip
+    return _push(tables, joins, True, batch, states, row, following, room, shared)
+
+
+@kernel
+def link(tables: Tables, joins: Joins, states: Array, numbered: Array, key: Array, links: Array) -> None:
     """Fill `links[state, choice]` with the number that the table `numbered` has for the following state."""
     choices, _, words = tables.masks.shape
     for row in range(len(states)):
         for choice in range(choices):
             links[row, choice] = NO_STATE
-            if _follow(tables, choice, states, row, key, 0):
+            if _follow(tables, choice, states, row, key, 0) and follow_graphs(joins, choice, key, 0):
                 place, known = find_row(numbered, key, 0, words)
                 if known:
                     links[row, choice] = numbered[place, words]

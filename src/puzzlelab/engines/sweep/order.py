@@ -4,6 +4,7 @@ import heapq
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import rustworkx
@@ -15,6 +16,18 @@ from puzzlelab.kernels.kernel import Array
 Block = tuple[int, ...]
 """Literals of which at most one can be true: what is left of a group, or a single variable."""
 
+
+class Tie(NamedTuple):
+    """Variables of a graph constraint that cost about `width` bits from the first of them to the last."""
+
+    literals: tuple[int, ...]
+    width: int
+
+    @property
+    def is_group(self) -> bool:
+        return False
+
+
 _LANCZOS_STEPS = 80
 _FEW_VARIABLES = 24
 _TRIFLING_COST = 23
@@ -25,7 +38,7 @@ _CLAUSE_WIDTH = 0.25  # most are satisfied early, and many share their bit
 
 
 def promising_orders(
-    sums: Sequence[Sum], variables: Sequence[int], monitor: Monitor
+    sums: Sequence[Sum | Tie], variables: Sequence[int], monitor: Monitor
 ) -> tuple[list[list[Block]], bool]:
     """The narrowest first, and whether that one is narrow indeed. Every variable is in just one block.
 
@@ -40,7 +53,7 @@ def promising_orders(
     ], all(is_narrow for _, is_narrow in parts)
 
 
-def _connected_parts(sums: Sequence[Sum]) -> list[list[Sum]]:
+def _connected_parts(sums: Sequence[Sum | Tie]) -> list[list[Sum | Tie]]:
     graph: rustworkx.PyGraph[None, None] = rustworkx.PyGraph()
     graph.add_nodes_from([None] * len(sums))
     first: dict[int, int] = {}
@@ -54,7 +67,7 @@ def _connected_parts(sums: Sequence[Sum]) -> list[list[Sum]]:
 
 
 class _Part:
-    def __init__(self, sums: list[Sum]) -> None:
+    def __init__(self, sums: list[Sum | Tie]) -> None:
         self.sums = sums
         self.groups = [each.literals for each in sums if each.is_group]
         self.groups_of: dict[int, list[int]] = defaultdict(list)
@@ -109,7 +122,7 @@ class _Part:
 
     def _fewest_first(self) -> Iterator[Block]:
         """Always the "exactly one" with the fewest literals left, as an exact cover search would branch."""
-        exact = [each.least == 1 for each in self.sums if each.is_group]
+        exact = [each.least == 1 for each in self.sums if isinstance(each, Sum) and each.is_group]
         left = [len(group) for group in self.groups]
         heap = sorted((size, index) for index, size in enumerate(left) if exact[index])
         taken: set[int] = set()
@@ -168,8 +181,10 @@ class _Part:
         return places if places @ (start - start.mean()) >= 0 else -places
 
 
-def _width(constraint: Sum) -> float:
+def _width(constraint: Sum | Tie) -> float:
     """About how many bits it adds to a state while it is open."""
+    if isinstance(constraint, Tie):
+        return constraint.width
     if constraint.is_clause:
         return _CLAUSE_WIDTH
     return min(constraint.most, constraint.total - constraint.least).bit_length()

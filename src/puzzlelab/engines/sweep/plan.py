@@ -2,7 +2,8 @@
 
 A group keeps one bit, set once it has a true literal. A clause keeps one bit, set while it has none, and
 clauses with the same literals left share that bit. Any other sum keeps a counter. Bits are used again once
-their sum has closed, and bit 0 is always set, since no key may be zero.
+their sum has closed, and bit 0 is always set, since no key may be zero. A graph constraint keeps the slots of
+its frontier from its first step to its last.
 """
 
 from collections import defaultdict
@@ -14,6 +15,8 @@ import numpy as np
 
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowering.sums import Sum
+from puzzlelab.engines.sweep.frontier import ALWAYS, Frontier, Schedule
+from puzzlelab.engines.sweep.joins import OPERATION_FIELDS, RECALL, REMEMBER, Joins
 from puzzlelab.engines.sweep.kernel import ADDED, CLEARED, COUNTER_FIELDS, TESTED, WANTED, Tables
 from puzzlelab.engines.sweep.order import Block
 from puzzlelab.errors import Unsupported
@@ -23,12 +26,18 @@ _WORD = 64
 _LARGEST_SUM = 1 << 62
 _NONE = 0
 """In place of a literal: the choice that makes none of the block true."""
+_NO_JOINS = Joins(np.zeros((0, OPERATION_FIELDS), np.int64), np.zeros(0, np.int64), np.zeros(0, np.int64))
 
 
 class Step(NamedTuple):
     block: Block
     choices: list[int]
     tables: Tables
+    joins: Joins
+
+    @property
+    def has_joins(self) -> bool:
+        return len(self.joins.operations) > 0
 
     def true_variables(self, choice: int) -> list[int]:
         chosen = self.choices[choice]
@@ -56,6 +65,9 @@ class _Draft:
     moves: list[list[tuple[int, int]]] = field(default_factory=list)
     counters: list[tuple[int, ...]] = field(default_factory=list)
     changes: list[list[int]] = field(default_factory=list)
+    operations: list[tuple[int, tuple[int, ...]]] = field(default_factory=list)
+    """Each is the literal that it needs, and a row of `Joins.operations`."""
+    places: list[int] = field(default_factory=list)
 
 
 class _Counter(NamedTuple):
@@ -66,16 +78,31 @@ class _Counter(NamedTuple):
     safe: tuple[int, int]
 
 
-def plan_of(sums: Sequence[Sum], blocks: Sequence[Block], monitor: Monitor) -> Plan | None:
+def plan_of(
+    sums: Sequence[Sum], frontiers: Sequence[Frontier], blocks: Sequence[Block], monitor: Monitor
+) -> Plan | None:
     """None means that some block has no possible choice."""
+    blocks = blocks or [()] * bool(frontiers)  # a graph whose literals are all settled must still hold
     planner = _Planner(sums, blocks, monitor)
     if not all(draft.choices for draft in planner.drafts):
         return None
+    opening = defaultdict(list)
+    for frontier in frontiers:
+        monitor.check()
+        schedule = frontier.schedule(planner.step_of)
+        opening[min(schedule.operations)].append(schedule)
     for step in range(len(blocks)):
         monitor.check()
+        # A graph's operations run after the sums', so in one step neither may take a bit that the other frees.
+        for schedule in opening[step]:
+            planner.lay_out_graph(schedule)
         planner.lay_out(step)
+        planner.in_use &= ~planner.graph_bits_until[step]
     words = -(-planner.ever_used.bit_length() // _WORD)
-    return Plan([Step(draft.block, draft.choices, _tables(draft, words)) for draft in planner.drafts], words)
+    return Plan(
+        [Step(draft.block, draft.choices, _tables(draft, words), _joins(draft)) for draft in planner.drafts],
+        words,
+    )
 
 
 class _Planner:
@@ -98,6 +125,7 @@ class _Planner:
         """The mask of each open sum. A clause that shares another's bit is not here."""
         self.counters: dict[int, tuple[Iterator[_Counter], int]] = {}
         self.bit_of_rest: dict[frozenset[int], int] = {}
+        self.graph_bits_until: dict[int, int] = defaultdict(int)
 
     def _draft(self, block: Block, terms: dict[int, dict[int, int]]) -> _Draft:
         choices, gains = [*block, _NONE], {}
@@ -139,6 +167,20 @@ class _Planner:
                 self._lay_out_counter(index, draft, gains, opens)
             if closes and index in self.bits:
                 self._free(index, draft)
+
+    def lay_out_graph(self, schedule: Schedule) -> None:
+        slots, width = schedule.slots, schedule.slot_width
+        fields = [self._allocate(each) for each in [width] * slots + [1] * (1 + schedule.remembered)]
+        self.graph_bits_until[max(schedule.operations)] |= sum(fields)
+        places = [(bits & -bits).bit_length() - 1 for bits in fields]
+        for step, operations in schedule.operations.items():
+            draft = self.drafts[step]
+            for kind, one, other, when in operations:
+                operand = slots + 1 + one if kind in (REMEMBER, RECALL) else one
+                draft.operations.append(
+                    (when, (kind, operand, other, len(draft.places), slots, (1 << width) - 1))
+                )
+            draft.places += places
 
     def _free(self, index: int, draft: _Draft) -> None:
         self.in_use &= ~(freed := self.bits.pop(index))
@@ -220,6 +262,22 @@ class _Planner:
         self.in_use |= mask
         self.ever_used |= mask
         return mask
+
+
+def _joins(draft: _Draft) -> Joins:
+    if not draft.operations:
+        return _NO_JOINS
+    block = set(draft.block)
+
+    def holds(literal: int, chosen: int) -> bool:
+        return literal == ALWAYS or (literal == chosen if literal in block else -literal != chosen)
+
+    rows = [[row for when, row in draft.operations if holds(when, chosen)] for chosen in draft.choices]
+    return Joins(
+        operations=np.array([row for own in rows for row in own], np.int64).reshape(-1, OPERATION_FIELDS),
+        starts=np.cumsum([0, *map(len, rows)], dtype=np.int64),
+        places=np.array(draft.places, np.int64),
+    )
 
 
 def _tables(draft: _Draft, words: int) -> Tables:
