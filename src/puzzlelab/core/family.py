@@ -185,7 +185,8 @@ class Family(Generic[P, S]):
         engines = ["sat"] * has_graphs + ["sat" if model.is_cnf else "cpsat" for model in models]
         if models:
             engines.insert(1 if self.strategies or has_graphs else 0, "propagate")
-            engines += [] if question.listing else ["sweep"]
+            if not question.listing:  # loops and groups are often too many for any other engine to count
+                engines.insert(1 if has_graphs else len(engines), "sweep")
         engines = list(dict.fromkeys(engines))
         return [Candidate(engine=engine) for engine in engines]
 
