@@ -63,7 +63,7 @@ def opened(tmp_path_factory):
     """An engine in this process, since a worker would cost more than these models do."""
     path = tmp_path_factory.mktemp("graphs") / "stated.py"
     path.write_text(FAMILY)
-    (blank,) = puzzlelab.load(path, keys={"rules": ""})
+    (blank,) = puzzlelab.load(path, rules="[]")
 
     def method(rules, engine, model="clauses", graphs=None):
         puzzle = type(blank)(rules=json.dumps(rules))

@@ -93,7 +93,7 @@ def plan_of(
         opening[min(schedule.operations)].append(schedule)
     for step in range(len(blocks)):
         monitor.check()
-        # A graph's operations run after the sums', so in one step neither may take a bit that the other frees.
+        # Graphs are followed after the sums, so in one step neither may take a bit that the other frees.
         for schedule in opening[step]:
             planner.lay_out_graph(schedule)
         planner.lay_out(step)
