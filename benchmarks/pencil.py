@@ -40,6 +40,7 @@ def rows(bench: Bench) -> Iterator[Row]:
         own = [puzzle for puzzle in boards if puzzle.family == name] or puzzlelab.generate(
             name, keys={"size": 7}, seed=1
         )
+        _ours(own[0])  # it loads the genre, as noqx's first run does
         timed = list(zip(own, map(_ours, own), _theirs(bench, own), strict=True))
         yield _row(name, timed, 0.33)
         if name in ("slitherlink", "nurikabe"):
@@ -80,7 +81,7 @@ def _ours(puzzle: Any) -> float:
     def solve(fresh: Any) -> None:
         require(puzzlelab.solve(fresh.with_keys(), jobs=1).count == 1, f"{puzzle.to_link()} is not unique")
 
-    return cpu_seconds(partial(solve, puzzle), 1)
+    return cpu_seconds(partial(solve, puzzle), 1, warm_up=False)
 
 
 def _theirs(bench: Bench, puzzles: list[Any]) -> list[float | None]:

@@ -157,6 +157,10 @@ class Puzzle(BaseModel, Generic[S]):
             f"to generate {cls.family} puzzles, the class needs a classmethod fully_clued(random, keys)"
         )
 
+    def given_values(self) -> Mapping[str, int]:
+        """The values of the model's variables, by name, that the puzzle shows outright. They are no hints."""
+        return {}
+
     def parse_progress(self, text: str) -> Mapping[str, int]:
         """The values of the model's variables, by name, in a solution that is partly filled in."""
         raise Unsupported(f"the {self.family} family reads no partly filled solution")

@@ -297,6 +297,13 @@ class Genre(Puzzle[Solution]):
                 f"--progress is a solution's text with ? for what is open, but {fault}"
             ) from None
 
+    def shown(self) -> Mapping[Any, int]:
+        """The part of every solution that the clues show outright."""
+        return {}
+
+    def given_values(self) -> Mapping[str, int]:
+        return dict(self.named_values(State({**dict.fromkeys(self.places), **self.shown()})))
+
     def named_values(self, state: State) -> Iterator[tuple[str, int]]:
         """What a partly filled board says of the model's variables."""
         return ((self.variable_name(place), value) for place, value in state.items() if value is not None)

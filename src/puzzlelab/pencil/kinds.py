@@ -34,6 +34,10 @@ class Shading(Genre):
             f"{cell_name(place)} shaded" if self.symbol == "shade" else f"{self.symbol} at {cell_name(place)}"
         )
 
+    def shown(self) -> Mapping[Cell, int]:
+        """As a rule, a cell with a clue of its own is unshaded."""
+        return {} if self.has_room_clues else dict.fromkeys(self.clues, 0)
+
     def drawing(self, state: State) -> Drawing:
         drawing = super().drawing(state)
         drawing.symbols |= dict.fromkeys(state.having(1), self.symbol)
@@ -53,6 +57,9 @@ class Numbers(Genre):
     @cached_property
     def givens(self) -> Mapping[Cell, int]:
         return self.numbers
+
+    def shown(self) -> Mapping[Cell, int]:
+        return self.givens
 
     def largest(self, cell: Cell) -> int:
         return self.board.width

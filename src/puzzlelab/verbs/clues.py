@@ -216,11 +216,13 @@ def hint(puzzle: Puzzle[Any], monitor: Monitor, progress: str | None = None) -> 
         if (fitting := oracle.solution(None, known)) is None:
             return _mistakes(oracle, known, first)
         first = fitting
-    shared = {name: first.values[name] for name in oracle.open if name not in known}
+    given = puzzle.given_values()
+    to_find = [name for name in oracle.open if name not in known and name not in given]
+    shared = {name: first.values[name] for name in to_find}
     while shared and (other := oracle.solution(None, known, shared)):
         shared = {name: value for name, value in shared.items() if other.values[name] == value}
     if not shared:
-        is_done = all(name in known for name in oracle.open)
+        is_done = not to_find
         said = (
             "The puzzle is solved."
             if is_done

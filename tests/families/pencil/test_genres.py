@@ -80,6 +80,7 @@ def test_progress_names_the_variables_of_the_model(family):
     names = {formula.pool.obj(v) for v in family.models["cnf"].function(puzzle, formula).variables}
     text = puzzle.format_solution(tuple(state.values()))
     assert names - puzzle.parse_progress(text).keys() == set()
+    assert puzzle.given_values().items() <= puzzle.parse_progress(text).items()
     assert not puzzle.parse_progress(puzzle.format_solution((None,) * len(state)))
 
 

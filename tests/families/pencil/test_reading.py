@@ -150,6 +150,11 @@ def test_a_new_puzzle_is_unique_and_takes_hints():
     assert puzzlelab.hint(puzzle, progress=f"{text[:at]}.{text[at + 1 :]}").fields["wrong"]
 
 
+def test_a_given_is_no_hint():
+    hints = puzzlelab.hint("futoshiki", keys={"grid": "1./.."}).fields["hints"]
+    assert "2 in r1c2" in hints and "1 in r1c1" not in hints
+
+
 def test_a_sudoku_does_not_import_the_genres():
     code = "import puzzlelab as p, sys; p.load('1..............4'); print('puzzlelab.pencil' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

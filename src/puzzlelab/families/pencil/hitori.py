@@ -56,6 +56,9 @@ class Hitori(Shading):
         yield from showing.repeats(self.board.columns, "column")
         yield from state.apart(self.board, 0, "unshaded cells")
 
+    def shown(self) -> dict[Cell, int]:
+        return {}
+
     @classmethod
     def planted(cls, random: Random, board: Grid) -> Draft:
         """A Latin square, in which each shaded cell repeats an unshaded one's number."""

@@ -1,5 +1,6 @@
 """Shade a connected wall with no 2x2 square. A clue gives the lengths of the shaded runs around its cell."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
@@ -8,6 +9,7 @@ from random import Random
 
 from puzzlelab.modelling import Decisions, Formula, connected
 from puzzlelab.pencil import (
+    Cell,
     Draft,
     Drawing,
     Grid,
@@ -51,6 +53,9 @@ class Tapa(Shading):
                 yield f"the runs around {cell_name((r, c))} are not {' '.join(clue)}"
         yield from state.squares(self.board, 1, "shaded")
         yield from state.apart(self.board, 1, "shaded cells")
+
+    def clue_name(self, cell: Cell, clue: re.Match[str]) -> str:
+        return f"the {' '.join(clue[0])} at {cell_name(cell)}"
 
     def drawing(self, state: State) -> Drawing:
         drawing = super().drawing(state)

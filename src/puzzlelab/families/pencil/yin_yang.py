@@ -36,6 +36,9 @@ class YinYang(Shading):
             yield from state.squares(self.board, value, colour)
             yield from state.apart(self.board, value, f"{colour} stones")
 
+    def shown(self) -> dict[Cell, int]:
+        return {cell: int(clue == "b") for cell, clue in self.clues.items()}
+
     def variable_name(self, place: Cell) -> str:
         return f"{cell_name(place)} black"
 
