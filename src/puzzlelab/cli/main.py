@@ -21,6 +21,7 @@ from puzzlelab.core.code import located
 from puzzlelab.core.result import Result
 from puzzlelab.errors import Crash, OutOfLimits, PuzzleError, excerpt
 from puzzlelab.families import names_a_family
+from puzzlelab.io.links import is_url
 from puzzlelab.kernels import compiling
 from puzzlelab.verbs.calling import option_of
 from puzzlelab.verbs.options import Option
@@ -203,7 +204,7 @@ def split_words(words: Sequence[str]) -> tuple[dict[str, str], str | None]:
     keys: dict[str, str] = {}
     file = None
     for word in words:
-        key, equals, value = word.partition("=")
+        key, equals, value = (word, "", "") if is_url(word) else word.partition("=")
         if equals and key in keys:
             raise PuzzleError(f"the key {excerpt(key)} is given twice")
         if equals:

@@ -10,9 +10,10 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from puzzlelab.core.complaints import complaint
 from puzzlelab.core.keys import read_typed_keys
 from puzzlelab.core.solutions import from_json_text, to_json_text
-from puzzlelab.errors import PuzzleError, Unsupported, excerpt, unknown
+from puzzlelab.errors import PuzzleError, Unsupported, unknown
 
 S = TypeVar("S", bound=Hashable)
 """A solution. Equal solutions are equal values, so that sets of them can be compared."""
@@ -77,7 +78,7 @@ class Puzzle(BaseModel, Generic[S]):
         try:
             super().__init__(**read_typed_keys(type(self), keys))
         except ValidationError as error:
-            raise PuzzleError(_describe(error)) from None
+            raise PuzzleError(complaint(error)) from None
 
     @abstractmethod
     def check(self, solution: S, /) -> None:
@@ -193,18 +194,6 @@ _RESERVED = {name for name in vars(Puzzle) if not name.startswith(("_", "model_"
     "published",
 }
 """The last two are what a puzzle file has beside its keys."""
-
-
-def _describe(error: ValidationError) -> str:
-    first = error.errors(include_url=False)[0]
-    place = " ".join(step if isinstance(step, str) else f"#{step + 1}" for step in first["loc"])
-    if first["type"] == "missing":
-        return f"the key '{place}' is missing"
-    if first["type"] == "value_error":
-        cause = str(first["ctx"]["error"])
-    else:
-        cause = f"{first['msg'].removeprefix('Input ')}, not {excerpt(first['input'])}"
-    return f"{place}: {cause}" if place else cause
 
 
 def with_smaller_keys(puzzle: P) -> Iterator[P]:

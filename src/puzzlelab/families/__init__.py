@@ -12,12 +12,14 @@ from puzzlelab.io.links import GENRES
 
 _PACKAGES = ("peg", "pack", "cover", "sudoku", "sliding")
 _FILES = sorted(path.stem.replace("_", "-") for path in Path(__file__).parent.glob("[!_]*.py"))
-FAMILY_NAMES = (*_PACKAGES, *_FILES, *GENRES)
+FAMILY_NAMES = (*_PACKAGES, *_FILES, *GENRES, "samurai")
 
 READERS = ("sudoku", "cover", "pack")
 """Those that tell their files by the content, the likeliest first. Each that is asked has to be imported."""
-SUFFIXES = {".non": "nonogram"}
+SUFFIXES = dict.fromkeys((".non", ".nonpack", ".pbn"), "nonogram")
 """The extensions of the others' files."""
+MARKS = {"<puzzleset": "nonogram"}
+"""What the others' files have near their start, whatever their extension."""
 
 
 def names_a_family(name: object) -> bool:
@@ -31,7 +33,8 @@ def family_named(name: str) -> Family[Any, Any]:
     """No name leads to a user's code."""
     if name not in FAMILY_NAMES:
         raise unknown("family", name, FAMILY_NAMES)
-    place = "pencil." * (name in GENRES) + name.replace("-", "_") + ".rules" * (name in _PACKAGES)
+    folder = "pencil." if name in GENRES else "sudoku." if name == "samurai" else ""
+    place = folder + name.replace("-", "_") + ".rules" * (name in _PACKAGES)
     module = import_module(f"{__name__}.{place}")
     (puzzle_class,) = puzzle_classes(vars(module), module.__name__)
     return family_of(puzzle_class)

@@ -7,7 +7,7 @@ A solution is the picture: a string for each row, with # for a shaded square and
 """
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 from random import Random
@@ -15,10 +15,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, Field, NonNegativeInt
 
-from puzzlelab import Board, BrokenRule, Family, Puzzle, PuzzleError
-from puzzlelab.core.entries import Entry
-from puzzlelab.io.links import shared_puzzle
-from puzzlelab.modelling import Decisions, Formula, Grid
+from puzzlelab import Board, BrokenRule, Puzzle, PuzzleError
+from puzzlelab.modelling import Decisions, Formula
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -28,13 +26,16 @@ Clue = Annotated[tuple[NonNegativeInt, ...], AfterValidator(lambda runs: tuple(f
 
 _REMARKS = {
     "catalogue", "title", "by", "author", "copyright", "license", "licence", "source", "url", "id", "date",
-    "description", "comment", "note", "difficulty", "maxrule", "goal",
+    "description", "comment", "note", "difficulty", "maxrule", "goal", "color", "colour",
 }  # fmt: skip
-"""The words of a `.non` file that state no rule. The goal is the answer, which no solver may read."""
+"""The words of a `.non` file that state no rule. The goal is the answer, which no solver may read.
+A colour is a rule only once a clue uses it.
+"""
 
 
 class Nonogram(Puzzle[Picture]):
     expects_unique = True
+    family_base = "puzzlelab.pencil.nonograms:NonogramFamily"  # links, XML and bundles
 
     rows: tuple[Clue, ...] = Field(min_length=1, max_length=200, description="From the top: 1,1/2/0.")
     columns: tuple[Clue, ...] = Field(min_length=1, max_length=200, description="From the left, likewise.")
@@ -83,19 +84,6 @@ class Nonogram(Puzzle[Picture]):
 
     def draw_unsolved(self) -> Board:
         return self.draw(())
-
-
-class NonogramFamily(Family[Nonogram, Picture]):
-    def inline(self, text: str, keys: Mapping[str, Any]) -> Entry | None:
-        from puzzlelab.pencil.nonograms import keys_of
-
-        shared = shared_puzzle(text)
-        return Entry(self.name, Nonogram(**{**keys_of(shared), **keys})) if shared else None
-
-    def to_link(self, puzzle: Nonogram) -> str:
-        from puzzlelab.pencil.nonograms import LINK
-
-        return LINK.write(puzzle, Grid(len(puzzle.rows), len(puzzle.columns)))
 
 
 def _runs(line: str) -> tuple[int, ...]:
@@ -243,7 +231,7 @@ def read(text: str) -> Nonogram:
                 raise PuzzleError(f"line {number}: {line[:40]!r} does not give one number of {kind}")
             if section := kind if word == kind else None:
                 clues[section] = []
-        elif word in ("color", "colour") or re.match(r"[0-9]+[a-z]\b", word):
+        elif re.fullmatch(r"[0-9,; ]*[0-9][a-z]\b[0-9a-z,; ]*", line.lower()):
             raise PuzzleError(f"line {number}: it has colours, and only black and white is supported")
         elif word in _REMARKS:
             section = None
@@ -252,8 +240,8 @@ def read(text: str) -> Nonogram:
                 f"line {number}: {line[:40]!r} is repeated, misplaced or unknown; a comment starts with #"
             )
     for kind in ("rows", "columns"):
-        if kind not in clues:
-            raise PuzzleError(f"it has no section called {kind}")
+        if not any(clues.get(kind, ())) and kind not in (sizes.keys() & clues.keys()):
+            raise PuzzleError(f"it has no section called {kind}, with a line for each clue")
     return Nonogram(**{kind: _without_spacing(lines, sizes.get(kind), kind) for kind, lines in clues.items()})
 
 

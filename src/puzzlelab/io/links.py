@@ -14,6 +14,10 @@ _GAME_PAGE = re.compile(r"(?:https?://)?\S*/~sgtatham/puzzles/\w+/(?P<genre>\w+)
 _GAME_ID = re.compile(r"[0-9]{1,3}(?:[a-z][a-z0-9.]{0,30})?[:#][^:\s]*")
 
 
+def is_url(text: str) -> bool:
+    return re.match(r"(?i)[\s<]*(?:[a-z]{2,10}://|www\.|[\w.-]+\.[a-z]{2,}/\S*\?)", text) is not None
+
+
 class Shared(NamedTuple):
     """A puzzle as one line of text."""
 

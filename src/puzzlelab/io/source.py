@@ -12,7 +12,8 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
-from puzzlelab.errors import PuzzleError
+from puzzlelab.errors import PuzzleError, excerpt
+from puzzlelab.io.links import is_url
 
 if TYPE_CHECKING:
     from puzzlelab.io.workbook.sheets import Sheet
@@ -58,6 +59,11 @@ class Source:
         try:
             return cls(str(name), Path(name).open("rb"), Path(name))
         except OSError as error:
+            if is_url(str(name)):
+                raise PuzzleError(
+                    f"{excerpt(name)}: this link holds no puzzle that can be read here, and no page is"
+                    " fetched; save the puzzle to a file, and name that"
+                ) from None
             raise PuzzleError(f"{name}: {error.strerror}") from None
 
     @cached_property
@@ -138,8 +144,8 @@ class Source:
             return self._read_stream()
         try:
             chunk = self._unpacked.read(_CHUNK_BYTES)
-        except (OSError, EOFError, zlib.error) as error:
-            raise PuzzleError(f"{self.name}: the gzip data is damaged or cut short ({error})") from None
+        except (OSError, EOFError, zlib.error):
+            raise PuzzleError(f"{self.name}: the gzip data is damaged or cut short") from None
         if self._unpacked.tell() > MAX_GUNZIPPED_BYTES:
             raise PuzzleError(f"{self.name}: it unpacks to over the limit of {MAX_GUNZIPPED_BYTES >> 30} GB")
         return chunk

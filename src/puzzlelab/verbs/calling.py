@@ -11,6 +11,7 @@ from typing import Annotated, Any, ParamSpec, TypeVar, Unpack, get_args, get_ori
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from puzzlelab.core.code import is_python_file
+from puzzlelab.core.complaints import wanted
 from puzzlelab.core.discovery import family_of, is_users
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.monitor import Monitor
@@ -168,9 +169,7 @@ def _checked(name: str, annotation: Any, value: Any) -> Any:
     try:
         _validator(get_args(annotation)[0] if get_origin(annotation) is Annotated else annotation)(plain)
     except ValidationError as error:
-        wanted = dict.fromkeys(each["msg"].removeprefix("Input should be ") for each in error.errors())
-        kinds = " or ".join(wanted).replace("an instance of ", "a ").replace("valid ", "")
-        raise PuzzleError(f"{name} must be {kinds}, not {excerpt(repr(value))[1:-1]}") from None
+        raise PuzzleError(f"{name} must be {wanted(error)}, not {excerpt(repr(value))[1:-1]}") from None
     return plain
 
 

@@ -22,7 +22,7 @@ from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question
 from puzzlelab.errors import PuzzleError, excerpt, unknown
-from puzzlelab.families import FAMILY_NAMES, READERS, SUFFIXES, family_named, names_a_family
+from puzzlelab.families import FAMILY_NAMES, MARKS, READERS, SUFFIXES, family_named, names_a_family
 from puzzlelab.io.source import Source
 from puzzlelab.runtime.answer import answer
 from puzzlelab.runtime.jobs import within
@@ -66,6 +66,9 @@ def typed_puzzle(text: str, keys: Mapping[str, Any]) -> Entry | None:
 def _family_that_reads(source: Source) -> Family[Any, Any]:
     if source.suffix in SUFFIXES:
         return family_named(SUFFIXES[source.suffix])
+    for mark, name in MARKS.items():
+        if mark in source.head_text[:2000]:
+            return family_named(name)
     is_table = source.suffix in _TABLE_SUFFIXES
     for family in () if is_table else map(family_named, READERS):
         if source.suffix in family.suffixes:
@@ -275,7 +278,8 @@ def _read_puzzles(
     at: str | None,
 ) -> Input:
     if family:
-        if file is not None and not os.path.exists(file) and (entry := linked_entry(file, keys, family)):  # noqa: PTH110
+        is_typed = file is not None and not os.path.exists(file)  # noqa: PTH110
+        if file and is_typed and (entry := linked_entry(file, keys, family) or family.inline(file, keys)):
             return Input.of(entry)
         if file is not None:
             return _from_file(Source.open(file), keys, family, at)

@@ -3,8 +3,8 @@
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from math import prod
 from typing import Any
 
@@ -126,7 +126,7 @@ def matrix_keys(source: Source) -> dict[str, Any] | None:
     if source.head.startswith(_NPY):
         return {"matrix": _read_npy(source)}
     if source.is_workbook:
-        return {"matrix": read_rows(source.name, _sheet_rows(source))}
+        return {"matrix": read_rows(source.name, _below_titles(_sheet_rows(source)))}
     if re.match(r'\s*\{\s*"', source.head_text):
         return _json_keys(source)
     rows = _sample(source)
@@ -145,7 +145,7 @@ def _are_bits(rows: list[Written]) -> bool:
 
 def _sample(source: Source) -> list[Written]:
     if source.is_workbook:
-        return list(islice(_sheet_rows(source, only=False), _SAMPLE_ROWS))
+        return list(islice(_below_titles(_sheet_rows(source, only=False)), _SAMPLE_ROWS))
     head = source.head_text
     if _is_array(source):
         lists = islice(re.finditer(r"\[([^\[\]]*+)\]", head), _SAMPLE_ROWS)
@@ -171,12 +171,37 @@ def _uncommented(lines: Iterable[str]) -> Iterator[tuple[int, str]]:
 def _text_rows(source: Source, lines: Iterable[str]) -> Iterator[Written]:
     if not _is_array(source):
         rows = ((f"{source.name}:{number}", values_of(line)) for number, line in _uncommented(lines))
-        return ((place, values) for place, values in rows if any(values))
+        return _below_titles((place, values) for place, values in rows if any(values))
     try:
         lists = bracketed_rows("\n".join(line for _, line in _uncommented(lines)))
     except PuzzleError as error:
         raise PuzzleError(f"{source.name}: {error}") from None
     return ((f"{source.name}: row {number}", values_of(row)) for number, row in enumerate(lists, 1))
+
+
+def _below_titles(rows: Iterator[Written]) -> Iterator[Written]:
+    """Without the titles above the matrix, or the line that gives its number of columns."""
+    opening = list(islice(rows, _SAMPLE_ROWS))
+    last = opening[-1][1] if opening else ()
+    while len(opening) > 1 and _is_above_the_matrix(opening[0][1], last):
+        del opening[0]
+    yield from chain(opening, rows)
+
+
+def _is_above_the_matrix(values: Sequence[Any], row: Sequence[Any]) -> bool:
+    """`row` is a later line. What could be the columns' names, a row with a slip or a rule is no title."""
+    words = [values] if isinstance(values, str) else [value for value in values if value]
+    is_labelled = bit(row[0]) is None
+    width = len(row) - is_labelled
+    if len(words) == 1 and re.fullmatch("[0-9]{1,9}", words[0]):
+        return int(words[0]) > 1 and int(words[0]) in (width, width - (not row[-1]))
+    text = " ".join(words)
+    if not re.match(r"\W*[^\W\d]{3}", text) or re.search(r"(?i)\||secondary|optional|^#", text):
+        return False
+    if len(words) == 1:
+        return width > 1 and bit(text) is None and not (is_labelled and "" in row[1:] and len(values) > 1)
+    fits = len(values) in (width, width + 1) or len(words) == width
+    return not fits and sum(bit(word) is not None for word in words) < 2
 
 
 def _sheet_rows(source: Source, *, only: bool = True) -> Iterator[Written]:
@@ -207,10 +232,10 @@ def _read_npy(source: Source) -> Matrix:
         header = npy.read_array_header_1_0 if npy.read_magic(stream) == (1, 0) else npy.read_array_header_2_0
         shape, is_by_column, kind = header(stream)
         if len(shape) != 2 or kind.kind not in "biuf" or min(shape) < 1:
-            raise ValueError(f"it has the shape {shape} and the type {kind}")
+            raise ValueError
         flat = np.frombuffer(source.data, kind, prod(shape), stream.tell())
-    except Exception as error:  # NumPy parses the header as Python, so damage raises anything
-        raise PuzzleError(f"{source.name}: not a two-dimensional array of numbers ({error})") from None
+    except Exception:  # NumPy parses the header as Python, so damage raises anything
+        raise PuzzleError(f"{source.name}: not a two-dimensional array of numbers") from None
     rows = flat.reshape(shape, order="F" if is_by_column else "C")
     if len(wrong := np.argwhere((rows != 0) & (rows != 1))):
         y, x = wrong[0]

@@ -5,17 +5,18 @@ import warnings
 from collections.abc import Iterator, Mapping
 from itertools import product
 from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
+from xml.etree.ElementTree import Element
 
 from puzzlelab.core.entries import Entry
+from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError, excerpt
+from puzzlelab.families import family_named
+from puzzlelab.families.pack.coloured import ColouredPiece, cover_keys
 from puzzlelab.families.pack.keys.drawings import MOST_BOX_CELLS, drawing_of
 from puzzlelab.families.pack.keys.tidying import NAME
 from puzzlelab.families.pack.rules import Pack
 from puzzlelab.families.pack.shapes import Cell, pushed
+from puzzlelab.io.markup import xml_root
 from puzzlelab.io.source import Source
 
 _OTHER_GRIDS = {1: "triangular prisms", 2: "spheres", 3: "rhombic tetrahedra", 4: "tetrahedra and octahedra"}
@@ -30,8 +31,8 @@ class _Voxels(NamedTuple):
     name: str
     states: dict[Cell, str]
     """`#` for a fixed cell, `+` for a variable one."""
-    colours: set[int]
-    """The constraint colours of its cells, from 1. Neutral cells have none."""
+    colours: dict[Cell, int]
+    """Each cell's constraint colour, from 1. A neutral cell has 0."""
 
     @property
     def drawing(self) -> str:
@@ -56,9 +57,9 @@ def read_xmpuzzle(source: Source, keys: Mapping[str, Any]) -> Iterator[Entry]:
 
 def _root(text: str) -> Element:
     try:
-        root: Element = fromstring(text.lstrip())
-    except (ParseError, DefusedXmlException) as error:
-        raise PuzzleError(f"not a BurrTools file, which is XML: {error}") from None
+        root = xml_root(text)
+    except PuzzleError as error:
+        raise PuzzleError(f"not a BurrTools file: {error}") from None
     if root.tag != "puzzle":
         raise PuzzleError(f"not a BurrTools file: it holds {excerpt(root.tag)}, not a puzzle")
     if (version := _number(root, "version", 2)) > 2:
@@ -82,7 +83,7 @@ def _require_known_parts(element: Element, known: set[str]) -> None:
             raise PuzzleError(f"the {element.tag} has the part {excerpt(part.tag)}, which is not understood")
 
 
-def _packing(problem: Element, root: Element, keys: Mapping[str, Any]) -> Pack:
+def _packing(problem: Element, root: Element, keys: Mapping[str, Any]) -> Puzzle[Any]:
     _require_known_parts(problem, _PARTS_OF_A_PROBLEM)
     shapes, chosen = root.findall("shapes/voxel"), problem.find("result")
     if chosen is None or _number(chosen, "id") == 0xFFFF_FFFF:
@@ -91,21 +92,39 @@ def _packing(problem: Element, root: Element, keys: Mapping[str, Any]) -> Pack:
     allowed = {
         (_number(pair, "piece") + 1, _number(pair, "result") + 1) for pair in problem.findall("bitmap/pair")
     }
-    pieces = []
+    pieces, coloured = [], []
     for use in problem.findall("shapes/shape"):
-        least, most = (_number(use, "count" if use.get("count") else end) for end in ("min", "max"))
+        least, most = _copies(use)
         if least or most:
             piece = _voxels(shapes, _number(use, "id"))
             if "+" in piece.states.values():
                 raise PuzzleError(
                     f"the piece {piece.name} has variable cells, which only the result may have"
                 )
-            if not allowed.issuperset(product(piece.colours, result.colours)):
-                raise PuzzleError(f"the piece {piece.name} has colour constraints, which cannot be honoured")
+            coloured.append(ColouredPiece(piece.name, piece.colours, least, most))
             pieces.append(f"{piece.name}={piece.drawing}:{least}" + f"-{most}" * (most != least))
     puzzle = Pack(**{"board": result.drawing, "pieces": ",".join(pieces), **keys})
     _refuse_limit_on_holes(problem, puzzle)
-    return puzzle
+    hues = set(result.colours.values()) - {0}
+    bound = [it for it in coloured if not allowed.issuperset(product(set(it.colours.values()) - {0}, hues))]
+    if not bound:
+        return puzzle
+    if root.find("colors/color") is None:
+        raise PuzzleError(f"the piece {bound[0].name} has colour constraints, but the file lists no colours")
+    if keys:
+        raise PuzzleError(f"a problem with colour constraints takes no key, such as {next(iter(keys))}")
+    optional = {cell for cell, state in result.states.items() if state == "+"}
+    cover: Puzzle[Any] = family_named("cover").puzzle(
+        **cover_keys(result.colours, optional, coloured, allowed)
+    )
+    return cover
+
+
+def _copies(use: Element) -> tuple[int, int]:
+    """The least and the most. A shape that gives no count is used once."""
+    if use.get("count") or not (use.get("min") or use.get("max")):
+        return (_number(use, "count", 1),) * 2
+    return _number(use, "min"), _number(use, "max")
 
 
 def _refuse_limit_on_holes(problem: Element, puzzle: Pack) -> None:
@@ -137,8 +156,10 @@ def _voxels(shapes: list[Element], index: int) -> _Voxels:
     states = {cell: state for cell, (state, _) in zip(every, voxels, strict=True) if state != "_"}
     if not states:
         raise PuzzleError(f"the shape {name} has no cells")
-    colours = {int(colour or 0) for state, colour in voxels if state != "_"} - {0}
-    return _Voxels(name, dict(zip(pushed(list(states)), states.values(), strict=True)), colours)
+    cells, colours = pushed(list(states)), (int(colour or 0) for state, colour in voxels if state != "_")
+    return _Voxels(
+        name, dict(zip(cells, states.values(), strict=True)), dict(zip(cells, colours, strict=True))
+    )
 
 
 def _name(shapes: list[Element], index: int) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from random import Random
 from typing import TYPE_CHECKING, Any
 
+from puzzlelab.core.discovery import family_of
 from puzzlelab.core.entries import Entry, Unread
 from puzzlelab.core.family import Candidate, Explanation, Family, Style
 from puzzlelab.core.model import MODELS_FOLDER
@@ -179,14 +180,22 @@ class SudokuFamily(Family[Sudoku, Grid]):
         return Entry(Sudoku.family, Sudoku(**{**typed[0], **keys}), unread=typed[1])
 
     def recognises(self, source: Source) -> bool:
+        from puzzlelab.families.sudoku.files.candidates import read_candidates
+        from puzzlelab.families.sudoku.files.overlapping import holds_overlapping_grids
         from puzzlelab.families.sudoku.files.puzzles import recognises
 
-        return recognises(source)
+        return recognises(source) or holds_overlapping_grids(source) or bool(read_candidates(source, {}))
 
     def read(self, source: Source, keys: Mapping[str, Any]) -> Iterator[Entry | Block]:
+        from puzzlelab.families.sudoku.files.candidates import read_candidates
+        from puzzlelab.families.sudoku.files.overlapping import holds_overlapping_grids
         from puzzlelab.families.sudoku.files.puzzles import read
 
-        return read(source, keys)
+        if holds_overlapping_grids(source):
+            from puzzlelab.families.sudoku.samurai import Samurai
+
+            return family_of(Samurai).read(source, keys)
+        return read_candidates(source, keys) or read(source, keys)
 
     def read_at(self, source: Source, keys: Mapping[str, Any], at: str) -> Iterator[Entry | Block]:
         from puzzlelab.families.sudoku.files.puzzles import read

@@ -9,4 +9,7 @@ The rest is the same for every format, and never searches for a solution.
     grids       where the grids are in a table
     variants    signs of other rules than the plain ones
     puzzles     which format a file has, and its grids as puzzles
+Two formats are read whole, apart from these.
+    candidates  grids with each cell's candidates
+    overlapping the grids of a samurai and its like
 """
