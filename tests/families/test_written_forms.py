@@ -40,7 +40,7 @@ def test_a_matrix_below_a_title_or_its_width(above, load):
     assert load("cover", f"{above}\n{ROWS}") == load("cover", ROWS)
 
 
-@pytest.mark.parametrize("above", ["4", "x,0,1", "one,0,1", "a,b", "last column optional"])
+@pytest.mark.parametrize("above", ["4", "x,0,1", "one,0,1", "a,b", "the last column is optional"])
 def test_a_doubtful_line_above_a_matrix_is_refused(above, load):
     with pytest.raises(PuzzleError):
         load("cover", f"{above}\n{ROWS}")

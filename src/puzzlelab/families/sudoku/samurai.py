@@ -93,10 +93,6 @@ class Samurai(Puzzle[Digits]):
         digits = re.sub(r"[-\s/,|]", "", text)
         return tuple(map(int, digits)) if re.fullmatch("[0-9]{22,}", digits) else None
 
-    def simpler(self) -> Iterator["Samurai"]:
-        """Fewer clues would make the search longer, so there is nothing simpler to try."""
-        return iter(())
-
     def remainder(self, solution: Digits, share: float, random: Random) -> "Samurai":
         cells = zip(self.clues.items(), solution, strict=True)
         kept = {place: digit if clue or random.random() >= share else 0 for (place, clue), digit in cells}
@@ -140,12 +136,6 @@ def _corners(clues: Clues, stated: str) -> list[Place]:
 
 
 class SamuraiFamily(Family[Samurai, Digits]):
-    def default_strategy(self, puzzle: Samurai, question: Question) -> None:
-        return None
-
-    def quick_try(self, puzzle: Samurai, question: Question) -> tuple[str, int]:
-        return "plain", 1000
-
     def portfolio(self, puzzle: Samurai, question: Question) -> list[Candidate]:
         return [Candidate(engine="sat"), Candidate(engine="propagate")]
 
