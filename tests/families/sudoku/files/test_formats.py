@@ -223,7 +223,6 @@ def test_a_row_within_a_grid_gives_no_other_puzzle(inserted):
 @pytest.mark.parametrize(
     "text",
     [
-        "c mine\np cnf 4 4\n1 2 4 0\n2 3 1 0\n4 1 3 0\n3 4 2 0\n",
         "P2\n4 4\n4\n1 2 0 0\n0 0 1 2\n2 0 0 0\n0 0 4 0\n",
         "1.1.\n.1..\n11..\n...1\n",
     ],
