@@ -13,7 +13,7 @@ from puzzlelab.core.model import SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.choice import ModelChoice
 
-ENGINES = ["sweep"]
+ENGINES = ["sweep", "propagate"]
 
 # A literal is a variable's number from 1, negated for "not", or else true or false.
 FAMILY = """
@@ -171,6 +171,8 @@ def test_boards_with_clues_against_a_full_encoding(opened, engine, kind):
 @pytest.mark.parametrize(("engine", "kind", "side", "count"), [
     ("sweep", "loop", 8, 603841648931),  # OEIS A140517
     ("sweep", "connected", 6, 1732082741 + 1),  # A059525, and the empty set
+    ("propagate", "loop", 5, 9349),
+    ("propagate", "connected", 4, 11506 + 1),
 ])  # fmt: skip
 def test_published_counts(opened, engine, kind, side, count):
     assert counted(opened(on_a_grid(kind, side, side), engine)) == count

@@ -10,6 +10,7 @@ from itertools import count, takewhile
 from random import Random
 from typing import Any
 
+from puzzlelab.core.graphs import Graph, recorded_graphs
 from puzzlelab.core.model import Decisions, Model, SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
@@ -53,6 +54,9 @@ class Propagate(ModelMethod):
         self._sign, self._offset = 1, 0
         """The score is sign * (the objective's sum + offset)."""
         self._checking_seconds_left = _CHECKING_SECONDS
+
+    def takes_graph(self, graph: Graph) -> bool:
+        return self.solver_options.graphs is None
 
     def decisions(self, best: int | None) -> Decisions[Any]:
         return self._root(best)[1]
@@ -235,7 +239,7 @@ class Propagate(ModelMethod):
         value = None if best is None else self._sign * best - self._offset
         with self.model.blamed():
             indices = [variable.index for variable in decisions.variables]
-            return read_cpsat(proto, indices, value, self.monitor), decisions
+            return read_cpsat(proto, indices, value, self.monitor, recorded_graphs(model) or ()), decisions
 
 
 def _as_decision(problem: Problem, x: int, value: int) -> tuple[int, int]:

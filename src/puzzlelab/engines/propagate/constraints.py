@@ -1,12 +1,14 @@
 """The combinatorial and scheduling constraints. A `guard` is the literal under which one must hold."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
+from puzzlelab.core.graphs import Graph, SingleLoop
 from puzzlelab.engines.propagate import propagators as kinds
-from puzzlelab.engines.propagate.arithmetic import AT_MOST_ZERO, NOT_ZERO, Arithmetic
+from puzzlelab.engines.propagate.arithmetic import AT_MOST_ZERO, NOT_ZERO, ZERO, Arithmetic
+from puzzlelab.engines.propagate.connectivity import arguments_for
 from puzzlelab.engines.propagate.network import (
     SMALL_SPAN,
     TRUE,
@@ -168,6 +170,27 @@ class Constraints(Arithmetic):
                 arguments += [number[tail], number[head], address(literal.variable), signed(literal.mask)]
                 watched.append(literal if tail == head else ~literal)
         self.post(kinds.CIRCUIT, arguments, guard=guard, when_false=watched)
+
+    def graph(self, graph: Graph, literals: Callable[[Iterable[int]], list[Literal]]) -> None:
+        """`literals` translates those of the graph."""
+        used = [TRUE] * len(graph.edges) if graph.used is None else literals(graph.used)
+        if isinstance(graph, SingleLoop):
+            on = [self.boolean() for _ in range(graph.nodes)]
+            degrees = [[(self.as_number(literal), -2)] for literal in on]
+            for (a, b), number in zip(graph.edges, map(self.as_number, used), strict=True):
+                degrees[a].append((number, 1))
+                degrees[b].append((number, 1))
+            for terms in degrees:
+                self.require(Linear.sum(terms), ZERO)
+            self.clause(used)
+        else:
+            on = literals(graph.on)
+        arguments = arguments_for(
+            [(address(x), signed(mask)) for x, mask in on],
+            [(a, b, (address(x), signed(mask))) for (a, b), (x, mask) in zip(graph.edges, used, strict=True)],
+            isinstance(graph, SingleLoop),
+        )
+        self.post(kinds.CONNECTIVITY, arguments, [x for x, _ in (*on, *used)])
 
     def _precedes(self, one: Linear, other: Linear) -> Literal:
         """That one is at most the other."""

@@ -4,6 +4,7 @@ One may prune as little as it likes, but must fail if all its variables are fixe
 To add a kind: write it here, give it a number and a line in `run`, and post it with `Network.post`.
 """
 
+from puzzlelab.engines.propagate.connectivity import connectivity
 from puzzlelab.engines.propagate.store import (
     ARGUMENTS,
     BASE,
@@ -40,10 +41,11 @@ from puzzlelab.kernels.kernel import helper, subroutine
     ELEMENT,
     TABLE,
     CIRCUIT,
-) = range(13)
+    CONNECTIVITY,
+) = range(14)
 LAST_IDEMPOTENT = CLAUSE
 """Up to this kind, a propagator need not hear of its own changes."""
-SLOW_KINDS = (PERMUTATION, TABLE, CIRCUIT)
+SLOW_KINDS = (PERMUTATION, TABLE, CIRCUIT, CONNECTIVITY)
 """These wait until the others have nothing left to do."""
 
 
@@ -413,4 +415,6 @@ def run(m: Memory, p: int) -> bool:
         return element(m, at)
     if kind == TABLE:
         return table(m, at)
-    return circuit(m, at, end)
+    if kind == CIRCUIT:
+        return circuit(m, at, end)
+    return connectivity(m, at, end)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from puzzlelab.core.formula import Formula
+from puzzlelab.core.graphs import Graph, recorded_graphs
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.propagate.arithmetic import INFINITY, ZERO
 from puzzlelab.engines.propagate.constraints import Constraints, Interval
@@ -61,10 +62,14 @@ def read_cnf(formula: FormulaWithCounts, decisions: Sequence[int], monitor: Moni
         network.clause(literals(clause))
     for counted, least, most in formula.counts:
         network.count(literals(counted), least, most, TRUE)
+    for graph in recorded_graphs(formula) or ():
+        network.graph(graph, literals)
     return Problem(network, [(x, 1, 0) for x in decisions])
 
 
-def read_cpsat(proto: Any, decisions: Sequence[int], value: int | None, monitor: Monitor) -> Problem:
+def read_cpsat(
+    proto: Any, decisions: Sequence[int], value: int | None, monitor: Monitor, graphs: Iterable[Graph] = ()
+) -> Problem:
     """With a `value`, the objective's sum must equal it. The decisions are indices of variables."""
     constraints = [(_kind_of(each), each) for each in proto.constraints]
     equations = [_Equation.of(each.linear) for kind, each in constraints if _is_plain_linear(kind, each)]
@@ -87,6 +92,8 @@ def read_cpsat(proto: Any, decisions: Sequence[int], value: int | None, monitor:
             )
     for literal in reader.literals(proto.assumptions):
         network.clause([literal])
+    for graph in graphs:
+        network.graph(graph, lambda numbers: reader.literals(v - (v > 0) for v in numbers))
     is_open = goal is not None and value is None
     objective = network.named(reader.linear(_Equation.of(goal).terms)) if is_open else None
     return Problem(network, [reader.integers[index].view for index in decisions], objective)
