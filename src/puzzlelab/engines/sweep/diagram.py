@@ -55,8 +55,10 @@ def stepper(plan: Plan, monitor: Monitor) -> Callable[[Level, int], Level]:
     def advance(level: Level, number: int) -> Level:
         nonlocal growth
         step = plan.steps[number]
-        batch_shape = BATCH + len(step.choices), plan.key_words + 1
-        pushing = partial(push_and_join if step.has_joins else push, step.tables, step.joins)
+        batch_shape = BATCH + len(step.choices), plan.key_words + 1 + step.has_joins
+        pushing = (
+            partial(push_and_join, step.tables, step.joins) if step.has_joins else partial(push, step.tables)
+        )
         following = level.following(pushing, growth, batch_shape, monitor)
         growth = min(max(following.size / max(level.size, 1), 1.0), _MOST_GROWTH)
         monitor.stats["peak_states"] = max(monitor.stats.get("peak_states", 0), following.size)

@@ -23,13 +23,16 @@ class Operation(NamedTuple):
     kind: int
     one: int = 0
     other: int = 0
+    """The slots of a node, or of an edge's ends."""
     when: int = ALWAYS
     """A literal of the step's block. A choice that makes it false leaves the operation out."""
+    bit: int = 0
+    """Where an edge is remembered whose literal is fixed before those of its ends."""
 
 
 class Schedule(NamedTuple):
     operations: dict[int, list[Operation]]
-    """For each step that has some. Those for a remembered edge number its bit from 0."""
+    """For each step that has some."""
     slots: int
     slot_width: int
     remembered: int
@@ -157,15 +160,17 @@ class Frontier:
             here = operations[step]
             for number, (a, b, used) in enumerate(taken.get(step, ())):
                 enter((a, b), here)
-                if is_remembered := (step, number) in bits.held:
-                    here.append(Operation(joins.RECALL, bits.release((step, number))))
-                here.append(Operation(joins.JOIN, slots[a], slots[b], ALWAYS if is_remembered else used))
+                if (step, number) in bits.held:
+                    bit = bits.release((step, number))
+                    here.append(Operation(joins.JOIN_IF_REMEMBERED, slots[a], slots[b], bit=bit))
+                else:
+                    here.append(Operation(joins.JOIN, slots[a], slots[b], used))
                 for node in a, b:
                     to_come[node] -= 1
                     if not to_come[node]:
                         here.append(Operation(joins.LEAVE, slots.release(node)))
             enter(entering[step], here)
-            here += [Operation(joins.REMEMBER, bits[name], when=used) for name, used in early[step]]
+            here += [Operation(joins.REMEMBER, when=used, bit=bits[name]) for name, used in early[step]]
         operations[max(operations, default=0)].append(Operation(joins.RELEASE))
         return Schedule(dict(operations), len(slots), len(slots).bit_length(), len(bits))
 

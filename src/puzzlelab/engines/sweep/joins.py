@@ -9,123 +9,145 @@ off, and otherwise 1 plus the lowest slot of its group. One more bit says that t
 
 from typing import NamedTuple
 
+from puzzlelab.kernels.bits import pointer_to
 from puzzlelab.kernels.kernel import Array, helper
 
-EXTEND, SEAL, PASS, CLOSE, ENTER, JOIN, LEAVE, REMEMBER, RECALL, RELEASE = range(10)
-OPERATION_FIELDS = 6
-_KIND, _ONE, _OTHER, _FIRST, _SLOTS, _MASK = range(OPERATION_FIELDS)
+EXTEND, SEAL, PASS, CLOSE, ENTER, JOIN, LEAVE, REMEMBER, JOIN_IF_REMEMBERED, RELEASE = range(10)
+OPERATION_FIELDS = 7
+_KIND, _ONE, _OTHER, _BIT, _FIRST, _SLOTS, _MASK = range(OPERATION_FIELDS)
 _UNUSED, _FULL, _MATE = range(3)
+
+Words = list[int]
+"""In truth a pointer to int64."""
 
 
 class Joins(NamedTuple):
     operations: Array
-    """[operation, field]: its kind, two operands, and its graph's first place, slots and mask of a slot."""
+    """[operation, field]: as in `frontier.Operation`, then its graph's first place, slots and mask of a slot."""
     starts: Array
     """The operations of a choice run from its entry to the next."""
     places: Array
     """Bit numbers in a state. A graph has its slots, then the bit for "complete", then remembered edges."""
 
 
-@helper
-def _read(keys: Array, index: int, place: int, mask: int) -> int:
-    return int(keys[index, place >> 6] >> (place & 63) & mask)
+class _Layout(NamedTuple):
+    """Where one graph lies in a state."""
+
+    places: Words
+    first: int
+    slots: int
+    mask: int
 
 
 @helper
-def _write(keys: Array, index: int, place: int, mask: int, value: int) -> None:
-    keys[index, place >> 6] = keys[index, place >> 6] & ~(mask << (place & 63)) | value << (place & 63)
+def _read(words: Words, key: int, place: int, mask: int) -> int:
+    return words[key + (place >> 6)] >> (place & 63) & mask
 
 
 @helper
-def _extend(
-    keys: Array, index: int, places: Array, a: int, b: int, first: int, slots: int, mask: int
-) -> bool:
+def _write(words: Words, key: int, place: int, mask: int, value: int) -> None:
+    at = key + (place >> 6)
+    words[at] = words[at] & ~(mask << (place & 63)) | value << (place & 63)
+
+
+@helper
+def _require(words: Words, key: int, condition: bool) -> None:
+    """A key that fails loses bit 0, and is dropped later. A branch here would be hard to predict."""
+    words[key] &= -2 | condition
+
+
+@helper
+def _extend(words: Words, keys: range, graph: _Layout, a: int, b: int) -> None:
     """Add an edge to the loop."""
-    at_a, at_b = _read(keys, index, places[first + a], mask), _read(keys, index, places[first + b], mask)
-    if (at_a == _FULL) | (at_b == _FULL) | (_read(keys, index, places[first + slots], 1) != 0):
-        return False
-    far_a, far_b = a if at_a == _UNUSED else at_a - _MATE, b if at_b == _UNUSED else at_b - _MATE
-    _write(keys, index, places[first + a], mask, _FULL)
-    _write(keys, index, places[first + b], mask, _FULL)
-    if far_a != b:
-        _write(keys, index, places[first + far_a], mask, _MATE + far_b)
-        _write(keys, index, places[first + far_b], mask, _MATE + far_a)
-        return True
-    for slot in range(slots):
-        if _read(keys, index, places[first + slot], mask) >= _MATE:
-            return False
-        _write(keys, index, places[first + slot], mask, _UNUSED)
-    _write(keys, index, places[first + slots], 1, 1)
-    return True
+    places, first, slots, mask = graph
+    place_a, place_b, complete = places[first + a], places[first + b], places[first + slots]
+    for key in keys:
+        at_a, at_b = _read(words, key, place_a, mask), _read(words, key, place_b, mask)
+        _require(words, key, (at_a != _FULL) & (at_b != _FULL) & (_read(words, key, complete, 1) == 0))
+        far_a, far_b = a if at_a < _MATE else at_a - _MATE, b if at_b < _MATE else at_b - _MATE
+        _write(words, key, place_a, mask, _FULL)
+        _write(words, key, place_b, mask, _FULL)
+        if far_a != b:
+            _write(words, key, places[first + far_a], mask, _MATE + far_b)
+            _write(words, key, places[first + far_b], mask, _MATE + far_a)
+            continue
+        _write(words, key, complete, 1, 1)
+        for slot in range(slots):
+            if _read(words, key, places[first + slot], mask) >= _MATE:
+                _require(words, key, False)
+                break
+            _write(words, key, places[first + slot], mask, _UNUSED)
 
 
 @helper
-def _join(keys: Array, index: int, places: Array, a: int, b: int, first: int, slots: int, mask: int) -> None:
-    at_a, at_b = _read(keys, index, places[first + a], mask), _read(keys, index, places[first + b], mask)
+def _join(words: Words, key: int, graph: _Layout, a: int, b: int) -> None:
+    places, first, slots, mask = graph
+    at_a, at_b = _read(words, key, places[first + a], mask), _read(words, key, places[first + b], mask)
     kept, dropped = min(at_a, at_b), max(at_a, at_b)
     if kept and kept != dropped:
         for slot in range(dropped - 1, slots):
-            if _read(keys, index, places[first + slot], mask) == dropped:
-                _write(keys, index, places[first + slot], mask, kept)
+            held = _read(words, key, places[first + slot], mask)
+            _write(words, key, places[first + slot], mask, kept if held == dropped else held)
 
 
 @helper
-def _leave(keys: Array, index: int, places: Array, a: int, first: int, slots: int, mask: int) -> bool:
+def _leave(words: Words, key: int, graph: _Layout, a: int) -> None:
     """If the node is the last of its group on the frontier, that group must be the only one."""
-    group = _read(keys, index, places[first + a], mask)
-    _write(keys, index, places[first + a], mask, 0)
+    places, first, slots, mask = graph
+    group = _read(words, key, places[first + a], mask)
+    _write(words, key, places[first + a], mask, 0)
     if group != a + 1:
-        return True
+        return
     renamed = others = 0
     for slot in range(slots):
-        held = _read(keys, index, places[first + slot], mask)
+        held = _read(words, key, places[first + slot], mask)
         others |= held
-        if held == group:
-            renamed = renamed if renamed else slot + 1
-            _write(keys, index, places[first + slot], mask, renamed)
+        renamed = slot + 1 if (held == group) & (renamed == 0) else renamed
+        _write(words, key, places[first + slot], mask, renamed if held == group else held)
     if not others:
-        _write(keys, index, places[first + slots], 1, 1)
-    return renamed != 0 or others == 0
+        _write(words, key, places[first + slots], 1, 1)
+    _require(words, key, (renamed != 0) | (others == 0))
 
 
 @helper
-def follow_graphs(joins: Joins, choice: int, keys: Array, index: int) -> bool:
-    """Apply a choice to the key in `keys[index]`. False means that it breaks a graph constraint."""
-    operations, places = joins.operations, joins.places
-    if not len(operations):
-        return True
-    at, end = joins.starts[choice], joins.starts[choice + 1]
-    while at < end:
+def follow_graphs(joins: Joins, choice: int, batch: Array, start: int, end: int) -> None:
+    """Apply a choice to the keys in these rows. One that breaks a graph constraint loses its bit 0.
+
+    Each operation takes all the keys in turn, so that it is decoded only once.
+    """
+    words, places, width = pointer_to(batch), pointer_to(joins.places), batch.shape[1]
+    operations, keys = joins.operations, range(start * width, end * width, width)
+    for at in range(joins.starts[choice], joins.starts[choice + 1]):
         kind, a, b = operations[at, _KIND], operations[at, _ONE], operations[at, _OTHER]
         first, slots, mask = operations[at, _FIRST], operations[at, _SLOTS], operations[at, _MASK]
-        place, complete = places[first + a], places[first + slots]
-        at += 1
+        graph, place, complete = _Layout(places, first, slots, mask), places[first + a], places[first + slots]
         if kind == EXTEND:
-            if not _extend(keys, index, places, a, b, first, slots, mask):
-                return False
+            _extend(words, keys, graph, a, b)
         elif kind == SEAL:  # with one edge to come, an unused node can no more take it than a full one
-            is_unused = _read(keys, index, place, mask) | _read(keys, index, complete, 1) == 0
-            keys[index, place >> 6] |= _FULL * is_unused << (place & 63)
+            for key in keys:
+                is_unused = _read(words, key, place, mask) | _read(words, key, complete, 1) == 0
+                _write(words, key, place, 0, _FULL * is_unused)
         elif kind == PASS:  # a node of a loop leaves the frontier
-            if _read(keys, index, place, mask) >= _MATE:
-                return False
-            _write(keys, index, place, mask, _UNUSED)
+            for key in keys:
+                _require(words, key, _read(words, key, place, mask) < _MATE)
+                _write(words, key, place, mask, _UNUSED)
         elif kind == ENTER:
-            if _read(keys, index, complete, 1):
-                return False
-            _write(keys, index, place, mask, a + 1)
+            for key in keys:
+                _require(words, key, _read(words, key, complete, 1) == 0)
+                _write(words, key, place, mask, a + 1)
         elif kind == JOIN:
-            _join(keys, index, places, a, b, first, slots, mask)
+            for key in keys:
+                _join(words, key, graph, a, b)
         elif kind == LEAVE:
-            if not _leave(keys, index, places, a, first, slots, mask):
-                return False
-        elif kind == REMEMBER:
-            _write(keys, index, place, 1, 1)
-        elif kind == RECALL:  # the next operation is for an edge that was remembered as true
-            at += 1 - _read(keys, index, place, 1)
-            _write(keys, index, place, 1, 0)
-        elif kind == CLOSE and not _read(keys, index, complete, 1):
-            return False
-        else:
-            _write(keys, index, complete, 1, 0)
-    return True
+            for key in keys:
+                _leave(words, key, graph, a)
+        elif kind == REMEMBER or kind == JOIN_IF_REMEMBERED:  # noqa: PLR1714
+            bit = places[first + slots + 1 + operations[at, _BIT]]
+            for key in keys:
+                if _read(words, key, bit, 1):
+                    _join(words, key, graph, a, b)
+                _write(words, key, bit, 1, int(kind == REMEMBER))
+        else:  # the graph's last operation, which frees its bits. A loop may not be empty.
+            for key in keys:
+                _require(words, key, (kind == RELEASE) | (_read(words, key, complete, 1) != 0))
+                _write(words, key, complete, 1, 0)

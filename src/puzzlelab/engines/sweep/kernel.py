@@ -8,6 +8,7 @@ counters' new values. Graph constraints come last: see `joins.py`.
 from typing import NamedTuple
 
 from puzzlelab.engines.sweep.joins import Joins, follow_graphs
+from puzzlelab.kernels.bits import pointer_to
 from puzzlelab.kernels.kernel import Array, helper, kernel
 from puzzlelab.kernels.lanes import prefetch
 from puzzlelab.kernels.state_table import accumulate, find_row, first_row
@@ -58,44 +59,41 @@ def _follow(tables: Tables, choice: int, states: Array, row: int, results: Array
 
 
 @helper
-def _push(
-    tables: Tables, joins: Joins, has_graphs: bool,
-    batch: Array, states: Array, row: int, following: Array, room: int, shared: bool,
-) -> tuple[int, int, int, bool]:  # fmt: skip
-    """A row of `batch` is a key and then the row that it came from, fetched ahead of use."""
+def _add_batch(
+    batch: Array, size: int, words: int, states: Array, following: Array, shared: bool
+) -> tuple[int, bool]:
+    added, overflow = 0, False
+    for index in range(size):
+        is_new, is_too_large = accumulate(
+            following, batch, index, words, 0, states, batch[index, words], shared
+        )
+        added += is_new
+        overflow |= is_too_large
+    return added, overflow
+
+
+@kernel
+def push(
+    tables: Tables, batch: Array, states: Array, row: int, following: Array, room: int, shared: bool
+) -> tuple[int, int, int, bool]:
+    """A `levels.Push`. A row of `batch` is a key and then the row that it came from, fetched ahead of use."""
     choices, _, words = tables.masks.shape
-    work = choices * (words + len(tables.counters)) + len(joins.operations)
-    end = min(len(states), row + 1 + _WORK_A_CALL // work)
+    end = min(len(states), row + 1 + _WORK_A_CALL // (choices * (words + len(tables.counters))))
     added = nodes = 0
     overflow = False
     while row < end and added + len(batch) <= room:
         size = 0
         while row < end and size < BATCH:
             for choice in range(choices if states[row, 0] else 0):
-                if _follow(tables, choice, states, row, batch, size) and (
-                    not has_graphs or follow_graphs(joins, choice, batch, size)
-                ):
+                if _follow(tables, choice, states, row, batch, size):
                     batch[size, words] = row
                     prefetch(following, first_row(following, batch, size, words) * following.shape[1])
                     size += 1
             row += 1
         nodes += size
-        for index in range(size):
-            is_new, is_too_large = accumulate(
-                following, batch, index, words, 0, states, batch[index, words], shared
-            )
-            added += is_new
-            overflow |= is_too_large
+        fresh, is_too_large = _add_batch(batch, size, words, states, following, shared)
+        added, overflow = added + fresh, overflow | is_too_large
     return row, added, nodes, overflow
-
-
-@kernel
-def push(
-    tables: Tables, joins: Joins,
-    batch: Array, states: Array, row: int, following: Array, room: int, shared: bool,
-) -> tuple[int, int, int, bool]:  # fmt: skip
-    """A `levels.Push`, for a step with no `joins`. It is compiled without them, so they cost it nothing."""
-    return _push(tables, joins, False, batch, states, row, following, room, shared)
 
 
 @kernel
@@ -103,7 +101,45 @@ def push_and_join(
     tables: Tables, joins: Joins,
     batch: Array, states: Array, row: int, following: Array, room: int, shared: bool,
 ) -> tuple[int, int, int, bool]:  # fmt: skip
-    return _push(tables, joins, True, batch, states, row, following, room, shared)
+    """`push` for a step with graph operations. It takes a few states at a time through each choice.
+
+    `batch` has one more column, which lists the rows of those states.
+    """
+    choices, _, words = tables.masks.shape
+    work = choices * (words + len(tables.counters)) + len(joins.operations) * (1 + len(joins.places) // 8)
+    end = min(len(states), row + 1 + _WORK_A_CALL // work)
+    has_sums = len(tables.counters) + len(tables.moves) > 0
+    for mask in tables.masks.flat:
+        has_sums |= mask != 0
+    new, old, width, old_width = pointer_to(batch), pointer_to(states), batch.shape[1], states.shape[1]
+    added = nodes = 0
+    overflow = False
+    while row < end and added + len(batch) <= room:
+        taken = made = size = 0
+        while row < end and (taken + 1) * choices <= len(batch):
+            new[taken * width + words + 1] = row
+            taken += old[row * old_width] & 1
+            row += 1
+        for choice in range(choices):
+            start = made
+            for index in range(taken):
+                new[made * width + words] = source = new[index * width + words + 1]
+                made += not has_sums or _follow(tables, choice, states, source, batch, made)
+            for word in range(0 if has_sums else words):
+                for at in range(start * width, made * width, width):
+                    new[at + word] = old[new[at + words] * old_width + word]
+            follow_graphs(joins, choice, batch, start, made)
+        for word in range(words, -1, -1):  # drop the keys that failed, by a bit of the word that moves last
+            size = 0
+            for at in range(0, made * width, width):
+                new[size * width + word] = new[at + word]
+                size += new[at] & 1
+        for index in range(size):
+            prefetch(following, first_row(following, batch, index, words) * following.shape[1])
+        nodes += size
+        fresh, is_too_large = _add_batch(batch, size, words, states, following, shared)
+        added, overflow = added + fresh, overflow | is_too_large
+    return row, added, nodes, overflow
 
 
 @kernel
@@ -113,7 +149,9 @@ def link(tables: Tables, joins: Joins, states: Array, numbered: Array, key: Arra
     for row in range(len(states)):
         for choice in range(choices):
             links[row, choice] = NO_STATE
-            if _follow(tables, choice, states, row, key, 0) and follow_graphs(joins, choice, key, 0):
+            if _follow(tables, choice, states, row, key, 0):
+                if len(joins.operations):
+                    follow_graphs(joins, choice, key, 0, 1)
                 place, known = find_row(numbered, key, 0, words)
-                if known:
+                if known and key[0, 0] & 1:
                     links[row, choice] = numbered[place, words]

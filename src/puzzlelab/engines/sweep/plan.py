@@ -16,7 +16,7 @@ import numpy as np
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowering.sums import Sum
 from puzzlelab.engines.sweep.frontier import ALWAYS, Frontier, Schedule
-from puzzlelab.engines.sweep.joins import OPERATION_FIELDS, RECALL, REMEMBER, Joins
+from puzzlelab.engines.sweep.joins import OPERATION_FIELDS, Joins
 from puzzlelab.engines.sweep.kernel import ADDED, CLEARED, COUNTER_FIELDS, TESTED, WANTED, Tables
 from puzzlelab.engines.sweep.order import Block
 from puzzlelab.errors import Unsupported
@@ -175,11 +175,9 @@ class _Planner:
         places = [(bits & -bits).bit_length() - 1 for bits in fields]
         for step, operations in schedule.operations.items():
             draft = self.drafts[step]
-            for kind, one, other, when in operations:
-                operand = slots + 1 + one if kind in (REMEMBER, RECALL) else one
-                draft.operations.append(
-                    (when, (kind, operand, other, len(draft.places), slots, (1 << width) - 1))
-                )
+            layout = len(draft.places), slots, (1 << width) - 1
+            for kind, one, other, when, bit in operations:
+                draft.operations.append((when, (kind, one, other, bit, *layout)))
             draft.places += places
 
     def _free(self, index: int, draft: _Draft) -> None:
