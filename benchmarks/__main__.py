@@ -12,6 +12,7 @@ from benchmarks import (
     covering,
     estimates,
     experiments,
+    graphs,
     lattices,
     models,
     moves,
@@ -40,6 +41,7 @@ GROUPS = {
         ("Model", "Solutions", "One core", "Two cores", "Gain", "Peak memory"),
         propagate.scale_rows,
     ),
+    "graphs": (graphs.COLUMNS, graphs.rows),
     "moves": (HEADER, moves.rows),
     "rating": (rating.COLUMNS, rating.rows),
     "auto": (auto.COLUMNS, auto.rows),
@@ -70,6 +72,7 @@ def main() -> None:
         "--noqx", nargs=2, metavar=("PYTHON", "CHECKOUT"), help="with a Python that has clingo"
     )
     parser.add_argument("--choco", type=Path, help="a Python that has pychoco")
+    parser.add_argument("--graphillion", type=Path, help="a Python that has graphillion")
     parser.add_argument("--peg-peer", type=shlex.split, help="a command that counts the English central game")
     parser.add_argument("--korf", type=Path, help="Korf's 100 boards of the 15-puzzle, one a line")
     parser.add_argument("--ida", type=Path, help="a program that reads them and prints each shortest length")

@@ -1,5 +1,6 @@
 """Clocks, and the rows of the tables."""
 
+import json
 import os
 import resource
 import statistics
@@ -26,6 +27,13 @@ _, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.enviro
 wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
 print(f"\\n{status} {wall} {cpu} {usage.ru_maxrss}", file=sys.stderr)
 """
+_WITHOUT_A_WORKER = """import json, sys, puzzlelab
+from puzzlelab.core.result import Question
+from puzzlelab.runtime.answer import answer
+from puzzlelab.runtime.settings import Settings
+(puzzle,) = puzzlelab.load(sys.argv[1], **json.loads(sys.argv[3]))
+answer(puzzle, Question(), Settings(engine=sys.argv[2], jobs=1, uses_workers=False))
+"""
 
 
 @dataclass
@@ -43,6 +51,7 @@ class Bench:
     boards: Path | None
     noqx: list[str] | None
     choco: Path | None
+    graphillion: Path | None
     peg_peer: list[str] | None
     korf: Path | None
     ida: Path | None
@@ -98,6 +107,11 @@ def process(
         require(status == 0, f"{command} failed: {errors}")
         runs.append(Process(wall, cpu, kilobytes / 1024, done.stdout, errors))
     return sorted(runs, key=lambda run: run.wall)[repeat // 2]
+
+
+def count_alone(path: Path, engine: str, **keys: object) -> Process:
+    """A count in a single process, since a command's peak memory leaves out that of its worker."""
+    return process([sys.executable, "-c", _WITHOUT_A_WORKER, path, engine, json.dumps(keys)])
 
 
 def require(condition: bool, complaint: str) -> None:

@@ -4,13 +4,12 @@ import json
 import os
 import re
 import shutil
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
 import puzzlelab
-from benchmarks.measure import PUZZLELAB, Bench, Row, cpu_seconds, duration, process, require
+from benchmarks.measure import PUZZLELAB, Bench, Row, count_alone, cpu_seconds, duration, process, require
 
 COLUMNS = ("Model", "Solutions", "Gecode", "Choco", "Our engine", "Ratio", "Whole command", "Ratio")
 
@@ -50,13 +49,6 @@ solve :: int_search(array1d(x), first_fail, indomain_min) satisfy;
 _WHOLE_ALL_DIFFERENT = """predicate all_different_int(array[int] of var int: x);
 predicate fzn_all_different_int(array[int] of var int: x) = all_different_int(x);
 """
-# A command's peak memory leaves out that of its worker process.
-_WITHOUT_A_WORKER = """import sys, puzzlelab
-from puzzlelab.core.result import Question
-from puzzlelab.runtime.answer import answer
-from puzzlelab.runtime.settings import Settings
-answer(*puzzlelab.load(sys.argv[1]), Question(), Settings(engine="propagate", jobs=1, uses_workers=False))
-"""
 _LONG_SECONDS = 30
 
 
@@ -88,7 +80,7 @@ def scale_rows(bench: Bench) -> Iterator[Row]:
         results = [puzzlelab.count(path, engine="propagate", jobs=jobs) for jobs in (1, 2)]
         require(results[0].count == results[1].count, "two cores count otherwise than one")
         one, two = (result.seconds for result in results)
-        peak = process([sys.executable, "-c", _WITHOUT_A_WORKER, path]).megabytes
+        peak = count_alone(path, "propagate").megabytes
         counted = f"Queens, {size}", f"{results[0].count:,}"
         yield *counted, duration(one), duration(two), f"{one / two:.2f}", f"{peak:.0f} MB"
 

@@ -17,6 +17,8 @@ from puzzlelab.engines.sweep.order import Tie
 
 ALWAYS = 0
 """In place of a literal that is settled as true."""
+_BITS_A_NODE = 1.2
+"""On a planar graph, each frontier node multiplies the states by about 2 to this power."""
 
 
 class Operation(NamedTuple):
@@ -99,8 +101,8 @@ class Frontier:
         for edge in self._edges:
             for node in edge[:2]:
                 around[node] += self._variables(edge)
-        # The neighbours of a node span twice the time that it spends on the frontier.
-        width = 2 if self._is_loop else 1
+        # In a connected set, a node's neighbours span twice the time that it spends on the frontier.
+        width = _BITS_A_NODE if self._is_loop else _BITS_A_NODE / 2
         return [Tie(tuple(dict.fromkeys(variables)), width) for variables in around.values() if variables]
 
     def schedule(self, step_of: Mapping[int, int]) -> Schedule:

@@ -23,7 +23,7 @@ Words = list[int]
 
 class Joins(NamedTuple):
     operations: Array
-    """[operation, field]: as in `frontier.Operation`, then its graph's first place, slots and mask of a slot."""
+    """[operation, field]: as in `frontier.Operation`, then the graph's `_Layout`."""
     starts: Array
     """The operations of a choice run from its entry to the next."""
     places: Array
@@ -141,7 +141,7 @@ def follow_graphs(joins: Joins, choice: int, batch: Array, start: int, end: int)
         elif kind == LEAVE:
             for key in keys:
                 _leave(words, key, graph, a)
-        elif kind == REMEMBER or kind == JOIN_IF_REMEMBERED:  # noqa: PLR1714
+        elif REMEMBER <= kind <= JOIN_IF_REMEMBERED:
             bit = places[first + slots + 1 + operations[at, _BIT]]
             for key in keys:
                 if _read(words, key, bit, 1):

@@ -21,7 +21,7 @@ class Tie(NamedTuple):
     """Variables of a graph constraint that cost about `width` bits from the first of them to the last."""
 
     literals: tuple[int, ...]
-    width: int
+    width: float
 
     @property
     def is_group(self) -> bool:
