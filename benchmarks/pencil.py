@@ -26,7 +26,7 @@ COLUMNS = (
     "Whole command",
 )
 
-_PEER_SECONDS = 3
+_PEER_SECONDS = 8
 """A board on which noqx is stopped counts as this long, which can only make our ratio look worse."""
 _LARGE = 400
 _SOLVERS = {"country-road": "country", "ripple-effect": "ripple", "futoshiki": None}

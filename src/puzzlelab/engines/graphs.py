@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
+from puzzlelab.core import unary
 from puzzlelab.core.formula import Formula
 from puzzlelab.core.graphs import Connected, Graph, SingleLoop
 
@@ -38,10 +39,11 @@ class Clauses:
                 self.add(clause)
 
     def count(self, literals: Sequence[int], least: int, most: int) -> None:
-        if self.is_cnf:
-            encoding = "totalizer" if most > 3 else None
-            self.target.at_least(literals, least, "totalizer")
-            self.target.at_most(literals, most, encoding)
+        if type(self.target) is Formula and least == most:  # a subclass may keep counts as they are
+            unary.count(self.target, literals, most)
+        elif self.is_cnf:
+            self.target.at_least(literals, least)
+            self.target.at_most(literals, most)
         else:
             self.target.add_linear_constraint(sum(map(self.boolean, literals)), least, most)
 

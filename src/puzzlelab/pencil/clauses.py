@@ -1,11 +1,12 @@
 """Constraints that the models of several genres state, as clauses of a `Formula`."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import combinations, product
 from typing import Any
 
 from puzzlelab.core.formula import Formula
 from puzzlelab.core.grid import Cell, Edge, Grid
+from puzzlelab.core.unary import count as count
+from puzzlelab.core.unary import unary_sum
 
 Digits = Mapping[Cell, Mapping[int, int]]
 """For each cell, a Boolean for each number that it may have."""
@@ -47,38 +48,22 @@ def two_sides(formula: Formula, line: Mapping[Edge, int], points: Grid) -> None:
         differ(formula, inside.get(before, outside), inside.get((r, c), outside), is_line)
 
 
-def in_sight(formula: Formula, rays: Sequence[Sequence[int]], count: int) -> None:
-    """In four rays, the literals before the first false one come to `count` in all."""
+def in_sight(formula: Formula, rays: Sequence[Sequence[int]], total: int) -> None:
+    """In four rays, the literals before the first false one come to `total` in all."""
     lengths = []
     for ray in rays:
         longer_than = list(ray[:1])
-        for literal in ray[1 : count + 1]:
+        for literal in ray[1 : total + 1]:
             longer_than.append(formula.all_of([longer_than[-1], literal]))
         lengths.append(longer_than)
     up, right, down, left = lengths
-    upright, level = _sum(formula, up, down, count + 1), _sum(formula, left, right, count + 1)
-    for own in range(count + 2):
-        other = count + 1 - own  # not `own` or more with `other` or more, and not fewer than both
+    upright, level = unary_sum(formula, up, down, total + 1), unary_sum(formula, left, right, total + 1)
+    for own in range(total + 2):
+        other = total + 1 - own  # not `own` or more with `other` or more, and not fewer than both
         if own <= len(upright) and other <= len(level):
             formula.add([-literal for literal in (*upright[own - 1 : own], *level[other - 1 : other])])
         if own and other:
             formula.add([*upright[own - 1 : own], *level[other - 1 : other]])
-
-
-def _sum(formula: Formula, a: Sequence[int], b: Sequence[int], most: int) -> list[int]:
-    """Add two numbers in unary, as far as `most`: literal k says that a number is more than k."""
-    total, add = [formula.var() for _ in range(min(len(a) + len(b), most))], formula.clauses.append
-    for own, other in (a, b), (b, a):
-        for at, literal in enumerate(own[:most]):
-            add([-literal, total[at]])
-            if at + len(other) < len(total):
-                add([literal, -total[at + len(other)]])
-    for (i, x), (j, y) in product(enumerate(a), enumerate(b)):
-        if i + j < len(total):
-            add([x, y, -total[i + j]])
-            if i + j + 1 < len(total):
-                add([-x, -y, total[i + j + 1]])
-    return total
 
 
 def each_once(formula: Formula, digits: Digits, groups: Iterable[Sequence[Cell]]) -> None:
@@ -100,23 +85,6 @@ def _add(formula: Formula, a: Sequence[int], b: Sequence[int], total: Sequence[i
         ]  # fmt: skip
         carry = out
     formula.add([-carry])
-
-
-def count(formula: Formula, literals: Sequence[int], number: int) -> None:
-    """Just this many are true. It is `Formula.exactly`, in encodings that suit these puzzles."""
-    if not 0 <= number <= len(literals):
-        formula.add([])
-    elif len(literals) <= 6 or number in (0, len(literals)):
-        formula.clauses += map(list, combinations([-literal for literal in literals], number + 1))
-        formula.clauses += map(list, combinations(literals, len(literals) - number + 1))
-    elif number == 1:
-        formula.exactly_one(literals)
-    else:
-        unary = [[literal] for literal in literals]
-        while len(unary) > 1:
-            sums = [_sum(formula, a, b, number + 1) for a, b in zip(unary[::2], unary[1::2], strict=False)]
-            unary = sums + unary[2 * len(sums) :]
-        formula.clauses += [[unary[0][number - 1]], [-unary[0][number]]]
 
 
 def one_of(formula: Formula, literals: Sequence[int], rows: Sequence[Sequence[int]]) -> None:

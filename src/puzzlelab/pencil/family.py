@@ -62,7 +62,8 @@ class GenreFamily(Family[Genre, Solution]):
     }
 
     def default_engine(self, puzzle: Genre, question: Question) -> str | None:
-        return "sat" if self.models else None
+        """On these models Glucose starts sooner than CaDiCaL, and is no slower on the hard boards."""
+        return "sat:glucose" if self.models else None
 
     def portfolio(self, puzzle: Genre, question: Question) -> Sequence[Candidate]:
         """Only a count has a rival to SAT, which meets the solutions one by one."""

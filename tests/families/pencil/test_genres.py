@@ -27,7 +27,7 @@ def cases(family, number, seed=1):
     return islice(family.cases(Random(seed), {}, few_solutions=True), number)
 
 
-def solutions(family, puzzle, engine="sat", most=None):
+def solutions(family, puzzle, engine="sat:glucose", most=None):
     choice = (
         SearchChoice(family.strategies["plain"])
         if engine == "backtrack"

@@ -95,6 +95,7 @@ def _values(backend: str, name: str) -> range:
 # PySAT's solvers, each driven in the one way that lets it be stopped and reused safely.
 
 DEFAULT_BACKEND = "cadical195"
+_DIRECT_ADDERS = {"cadical195": ("cadical195_add_cl", "cadical"), "glucose4": ("glucose41_add_cl", "glucose")}
 
 
 class Backend(ABC):
@@ -140,8 +141,11 @@ class _InProcess(Backend):
                 self.monitor.check()
 
     def _adder(self) -> Callable[[list[int]], object]:
-        add_clause: Callable[[list[int]], object] = self.solver.solver.add_clause
-        return add_clause
+        """PySAT's method costs as much as the function that it calls, and a small model is mostly loading."""
+        function, attribute = _DIRECT_ADDERS.get(self.name, ("", ""))
+        direct, handle = getattr(pysolvers, function, None), getattr(self.solver.solver, attribute, None)
+        add: Callable[[list[int]], object] = self.solver.solver.add_clause
+        return partial(direct, handle) if direct and handle else add
 
     def prefer(self, literals: list[int]) -> None:
         self.solver.set_phases(literals)
@@ -160,14 +164,6 @@ class _Sliced(_InProcess):
         if name == DEFAULT_BACKEND and monitor.limit not in (1, 2):
             # Rare restarts suit listing, which must see everything.
             self.solver.configure({"stabilizeonly": 1})
-
-    def _adder(self) -> Callable[[list[int]], object]:
-        """PySAT's method costs as much as the function that it calls, and a small model is mostly loading."""
-        direct, handle = (
-            getattr(pysolvers, f"{self.name}_add_cl", None),
-            getattr(self.solver.solver, "cadical", None),
-        )
-        return partial(direct, handle) if direct and handle else super()._adder()
 
     def solve(self) -> list[int] | None:
         # The budget follows the formula's size and not the clock, so that runs repeat exactly.

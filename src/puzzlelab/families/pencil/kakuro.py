@@ -1,8 +1,8 @@
 """Fill the white cells with 1 to 9, so that each run makes the sum before it, with no digit twice."""
 
 import re
-from collections.abc import Iterator, Sequence
-from functools import cache, cached_property
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, cached_property, partial
 from itertools import combinations
 from random import Random
 from typing import Any
@@ -129,13 +129,9 @@ class Kakuro(Numbers):
         """As in the URL, the size leaves out the first row and column. Runs have two to four cells."""
         board = board.corners
         blocks = {*board.rows[0], *board.columns[0]}
-
-        def stranded(cell: Cell) -> int:
-            return sum(len(board.ray(cell, step, blocks)) == 1 for step in STEPS)
-
         while runs := [run for run in board.runs(blocks) if not 1 < len(run) < 5]:
             run = min(planting.shuffled(random, runs), key=len)
-            blocks.add(min(planting.shuffled(random, run), key=stranded))
+            blocks.add(min(planting.shuffled(random, run), key=partial(_stranded, board, blocks)))
         digits: dict[Cell, int] = {}
         for cell in (cell for cell in board.cells if cell not in blocks):
             seen = {digits.get(other) for step in STEPS for other in board.ray(cell, step, blocks)}
@@ -147,6 +143,8 @@ class Kakuro(Numbers):
 
     def altered(self, random: Random, state: State, cell: Cell) -> Draft | None:
         digits = {place: digit for place, digit in state.items() if digit}
+        if random.random() < 0.02 and not _stranded(self.board, self.clues, cell):
+            return self._summed(self.board, {place: digits[place] for place in digits if place != cell})
         new = random.choices(range(1, 10), _WEIGHTS)[0]
         return self._summed(self.board, digits | {cell: new}) if cell in digits else None
 
@@ -161,6 +159,11 @@ class Kakuro(Numbers):
             for block in blocks
         }
         return cls.of(board, clues), digits
+
+
+def _stranded(board: Grid, blocks: Collection[Cell], cell: Cell) -> int:
+    """How many runs of one cell a block here would leave."""
+    return sum(len(board.ray(cell, step, blocks)) == 1 for step in STEPS)
 
 
 @cache
