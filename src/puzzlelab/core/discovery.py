@@ -302,6 +302,8 @@ def _require_signatures(puzzle_class: PuzzleClass, code: Code) -> None:
             raise PuzzleError(f"{place}: it should be a method {name}({arguments})")
     for base in puzzle_class.__mro__[1:]:
         for name in getattr(base, "__abstractmethods__", ()):
+            if isinstance(getattr(base, name), property):
+                continue
             arguments = ", ".join(inspect.signature(getattr(base, name)).parameters)
             member = inspect.getattr_static(puzzle_class, name)
             if not callable(member) or (inspect.isfunction(member) and not _takes(member, arguments)):
