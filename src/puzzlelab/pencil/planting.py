@@ -76,10 +76,7 @@ def _ring(cell: Cell, cells: Collection[Cell]) -> list[bool]:
 
 
 def loop(random: Random, points: Grid, share: float = 0.6) -> dict[Edge, int]:
-    lines: dict[Edge, int] = {}
-    for face in sorted(blob(random, Grid(points.height - 1, points.width - 1), share)):
-        lines = _around(points, lines, face)
-    return lines
+    return _around(points, {}, blob(random, Grid(points.height - 1, points.width - 1), share))
 
 
 def rerouted(random: Random, points: Grid, lines: Mapping[Edge, Any], point: Cell) -> dict[Edge, int]:
@@ -88,11 +85,14 @@ def rerouted(random: Random, points: Grid, lines: Mapping[Edge, Any], point: Cel
         min(max(at - random.randrange(2), 0), size - 2)
         for at, size in zip(point, (points.height, points.width), strict=True)
     )
-    return _around(points, lines, (r, c))
+    return _around(points, lines, [(r, c)])
 
 
-def _around(points: Grid, lines: Mapping[Edge, Any], face: Cell) -> dict[Edge, int]:
-    return dict.fromkeys(sorted({edge for edge in lines if lines[edge]} ^ set(points.sides(face))), 1)
+def _around(points: Grid, lines: Mapping[Edge, Any], faces: Iterable[Cell]) -> dict[Edge, int]:
+    drawn = {edge for edge in lines if lines[edge]}
+    for face in faces:
+        drawn ^= set(points.sides(face))
+    return dict.fromkeys(sorted(drawn), 1)
 
 
 def scattered(random: Random, board: Grid, share: float = 1) -> set[Cell]:
