@@ -40,7 +40,8 @@ CAN_FORK = sys.platform == "linux"
 """macOS can too, but its system libraries do not survive it."""
 _children: set["Child"] = set()
 """Those whose memory counts as ours."""
-_own_pipes: set[int] = set()
+_own_pipes: set[BinaryIO] = set()
+"""As objects, since the number of one that has closed may be a new pipe's by now."""
 _READ_BYTES = 1 << 16
 
 
@@ -380,8 +381,8 @@ class Child:
         self._status: int | None = None
         self._is_killed = False
         self._lock = threading.RLock()
-        _own_pipes.update((requests, replies, lifeline))
-        self._pipes = requests, replies, lifeline
+        self._pipes = self.requests, self.replies, self._lifeline
+        _own_pipes.update(self._pipes)
         self.counts_memory(True)
 
     @property
@@ -513,8 +514,9 @@ def _settle_in(requests: int, replies: int, lifeline: int, keeps_streams: bool) 
     if not keeps_streams:
         with suppress(OSError):
             os.dup2(2, 1)  # what C code prints must not pass for an answer
-    _own_pipes.update((requests, replies, lifeline))
-    return os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+    pipes = os.fdopen(requests, "rb"), os.fdopen(replies, "wb")
+    _own_pipes.update((*pipes, os.fdopen(lifeline, "rb")))
+    return pipes
 
 
 def _open_pipes() -> Iterator[int]:
@@ -533,8 +535,7 @@ def _let_go_of(pipes: Iterable[int]) -> None:
 
 
 def _after_any_fork() -> None:
-    _let_go_of(_own_pipes)
-    _own_pipes.clear()
+    _let_go_of(pipe.fileno() for pipe in _own_pipes if not pipe.closed)
     _children.clear()
 
 

@@ -1,6 +1,7 @@
 """Limits and crashes, from Python: they reach any code, and never end the caller."""
 
 import os
+import signal
 import threading
 import time
 
@@ -13,6 +14,7 @@ from puzzlelab.core.monitor import Monitor
 from puzzlelab.errors import OutOfLimits
 from puzzlelab.runtime import worker
 from puzzlelab.runtime.settings import Limits
+from puzzlelab.runtime.worker import Worker
 from puzzlelab.verbs import loading
 
 FAMILY = """
@@ -151,3 +153,22 @@ def test_what_a_stopped_run_left_behind_does_not_count_against_the_next():
     limit = system.memory_in_use() - (50 << 20)
     del circle
     assert not system.exceeds(limit)
+
+
+@pytest.mark.skipif(not system.CAN_FORK, reason="only a fork inherits pipes")
+def test_a_worker_that_left_by_itself_does_not_harm_the_next():
+    gone = Worker()
+    gone.call(os.getpid)
+    number, taken = gone._process.replies.fileno(), []
+    os.kill(gone.pid, signal.SIGKILL)  # as when it has idled for long
+    while not gone._process.replies.closed:
+        time.sleep(0.01)
+    while (lowest := os.open(os.devnull, os.O_RDONLY)) < number:  # the next pipe is to get that number
+        taken.append(lowest)
+    os.close(lowest)
+    later = Worker()
+    assert [later.call(time.sleep, 0.05), later.call(abs, -1)] == [None, 1]
+    gone.kill()
+    later.kill()
+    for each in taken:
+        os.close(each)
