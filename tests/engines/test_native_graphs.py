@@ -12,6 +12,7 @@ from puzzlelab.core.discovery import family_of
 from puzzlelab.core.model import SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.choice import ModelChoice
+from tests.helpers import cli
 
 ENGINES = ["sweep", "propagate"]
 
@@ -194,3 +195,29 @@ def test_a_frontier_of_several_words(opened, engine):
         rules["graphs"] = graphs
         expected = [values for values in product((0, 1), repeat=3) if obeys(rules, values)]
         assert sorted(opened(rules, engine).solutions(None)) == expected != []
+
+
+def test_a_sweep_too_large_to_list_still_shows_the_checker_a_sample(tmp_path):
+    (path := tmp_path / "loose.py").write_text("""
+from puzzlelab import Puzzle
+from puzzlelab.engines import sweep
+from puzzlelab.modelling import Decisions, Grid, single_loop
+
+sweep._FEW_NODES, sweep._SAMPLE_WIDTHS = 0, (30, 300)
+
+
+class Loops(Puzzle):
+    longest: int
+
+    def check(self, used):
+        assert sum(used) <= self.longest, "it is too long"
+
+
+def cpsat(puzzle, model):
+    used = {edge: model.new_bool_var("") for edge in Grid(6, 6).edges}
+    single_loop(model, used)
+    return Decisions(list(used.values()), tuple)
+""")
+    ran = cli("count", path, "longest=36", "--engine", "sweep", "--json")
+    assert (ran.json["count"], ran.json["checked"]) == (1_222_363, "sample")
+    assert "too long" in cli("count", path, "longest=4", "--engine", "sweep").err

@@ -64,6 +64,7 @@ def _estimated_work(plan: Plan, enough: float, monitor: Monitor) -> float:
     return work
 
 
+_SAMPLE_WIDTHS = (2_000, 20_000)
 _FEW_NODES = 5_000_000
 """Up to here it costs little to keep every level, which listing needs."""
 
@@ -93,8 +94,17 @@ class Sweep(PresolvedMethod):
                     self.check(problem, best, diagram.some(self.sample_size(cube)))
                 self.check_all_if_quick(problem, best, diagram.listed(), count)
             else:
-                monitor.is_sampled = True
+                self._check_some(problem, best, plan, self.sample_size(cube))
         monitor.add(weight * count)
+
+    def _check_some(self, problem: Presolved, best: int | None, plan: Plan, most: int) -> None:
+        """Too many levels to keep. So the sample comes from a sweep that drops most of its states."""
+        decisions = set(self.decisions(best).variables)
+        for width in _SAMPLE_WIDTHS:
+            if self.check(problem, best, Diagram(plan, decisions, self.monitor, width).some(min(most, 100))):
+                self.monitor.is_sampled = True
+                return
+        self.monitor.note = "no solution was checked against the rules, so this rests on the model alone"
 
     def _plan(self, problem: Presolved, decisions: Sequence[int]) -> Plan | None:
         with self.building():

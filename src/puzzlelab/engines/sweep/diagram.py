@@ -77,8 +77,23 @@ _ROOT = frozenset({0})
 _LINKS_A_CALL = 1 << 20
 
 
+def _narrow_levels(plan: Plan, width: int, monitor: Monitor) -> Iterator[Level]:
+    level, advance = first_level(plan), stepper(plan, Monitor())  # its nodes are no part of the count
+    yield level
+    for number in range(len(plan.steps)):
+        monitor.check()
+        if (level := advance(level, number)).size > width:  # hashing has shuffled the states
+            level = Level(rows_in_use(level.table, plan.key_words)[:width], width, plan.key_words)
+        yield level
+        if not level.size:
+            return
+
+
 class Diagram:
-    def __init__(self, plan: Plan, decisions: Collection[int], monitor: Monitor) -> None:
+    def __init__(
+        self, plan: Plan, decisions: Collection[int], monitor: Monitor, width: int | None = None
+    ) -> None:
+        """With `width`, each level keeps only so many states, which leaves some of the solutions."""
         self._monitor, words = monitor, plan.key_words
         self._labels = [
             [
@@ -87,7 +102,8 @@ class Diagram:
             ]
             for step in plan.steps
         ]
-        levels = [rows_in_use(level.table, words)[:, :words].copy() for level in levels_of(plan, monitor)]
+        swept = levels_of(plan, monitor) if width is None else _narrow_levels(plan, width, monitor)
+        levels = [rows_in_use(level.table, words)[:, :words].copy() for level in swept]
         alive = levels.pop()
         self._is_empty = not len(alive)
         self._links: list[Array] = []
