@@ -80,14 +80,14 @@ def _idle_children() -> set[system.Child]:
 
 
 def cpu_seconds(work: Callable[[], object], repeat: int = 5, *, warm_up: bool = True) -> float:
-    """The median CPU time of a call, with all the threads and worker processes that it uses."""
+    """The median CPU time of a call. A worker can escape the clocks, so it is at least the wall time."""
     if warm_up:
         work()
     times = []
     for _ in range(repeat):
-        start = _cpu_clock()
+        start, began = _cpu_clock(), time.perf_counter()
         work()
-        times.append(_cpu_clock() - start)
+        times.append(max(_cpu_clock() - start, time.perf_counter() - began))
     return statistics.median(times)
 
 
@@ -131,7 +131,7 @@ def whole_command(words: Sequence[object], expected: str = "", repeat: int = 5) 
     run = process(command, repeat)
     run = process(command, repeat) if "compiling" in run.errors else run
     require(expected in run.output, f"{words} does not print {expected}")
-    return run.cpu
+    return max(run.cpu, run.wall)
 
 
 def versus(
