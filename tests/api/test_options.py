@@ -8,7 +8,9 @@ import pytest
 import puzzlelab
 from puzzlelab import Permutations, PuzzleError
 
-FUNCTIONS = [name for name in puzzlelab.__all__ if name.islower() and name not in ("kernel", "helper")]
+FUNCTIONS = [
+    name for name in puzzlelab.__all__ if name.islower() and name not in ("kernel", "helper", "cached_table")
+]
 
 
 @pytest.mark.parametrize(

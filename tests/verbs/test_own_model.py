@@ -88,7 +88,7 @@ def test_so_does_one_that_fails_in_loading_or_decoding(edited, old, new, error):
 
 
 def test_the_models_in_the_manual_are_right(tmp_path):
-    examples = re.findall(r'```python\n(""".*?)```', DOCS.read_text(encoding="utf-8"), re.DOTALL)
+    examples = re.findall(r'```python title=.*?\n(""".*?)```', DOCS.read_text(encoding="utf-8"), re.DOTALL)
     assert len(examples) == 2
     (puzzle,) = load("permutations", size=4)
     for index, source in enumerate(examples):

@@ -277,3 +277,9 @@ def cases(random: Random) -> Iterator[Blocks]:
         ends = tray._along(tuple(moves))[-1]
         moved = [name for name in ends if ends[name] != tray.pieces[name]] or ["A"]
         yield tray.with_keys(finish=tray._rows({name: ends[name] for name in moved[: random.randint(1, 2)]}))
+
+
+def hard_cases(random: Random, prints: str) -> Iterator[Blocks]:
+    """A square has to cross a tray of Klotski's size, which takes dozens of moves."""
+    for board in ("CBBD/EBBF/GHIJ/KLMN/O..P", "ABBC/ABBC/DEFG/HIJK/L..M", "ABBC/ABBC/DEEF/GHIJ/K..L"):
+        yield Blocks(board=board, finish="..../..../..../.BB./.BB.")

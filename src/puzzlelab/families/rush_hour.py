@@ -9,7 +9,7 @@ written as by Michael Fogleman.
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import permutations
+from itertools import islice, permutations
 from math import isqrt
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -209,3 +209,17 @@ def cases(random: Random) -> Iterator[RushHour]:
             ahead = [after for _, after in solved.moves(offsets) if after[0] <= offsets[0]]
             offsets = random.choice(ahead or [offsets])
         yield RushHour(board=solved._marks(offsets))
+
+
+def hard_cases(random: Random, prints: str) -> Iterator[RushHour]:
+    """The farthest of some crowded boards' states from any solved one."""
+    boards = [each for each in islice(cases(random), 200) if each.side == 6]
+    for puzzle in sorted(boards, key=lambda each: each.board.count(EMPTY))[:3]:
+        states = [puzzle.initial()]
+        for _ in range(2):  # first every state, and then outwards from the solved ones
+            seen = set(states := list(filter(puzzle.is_solved, states)) or states)
+            for state in states:
+                fresh = [after for _, after in puzzle.moves(state) if after not in seen]
+                seen.update(fresh)
+                states += fresh
+        yield RushHour(board=puzzle._marks(states[-1]))

@@ -163,12 +163,13 @@ def test_what_the_file_prints_is_no_result(write):
     assert ran.json["count"] == 2 and "here" in ran.err
 
 
-@pytest.mark.parametrize(("gone", "says"), [("search", "no search"), ("cpsat", "no model")])
-def test_half_a_family_counts_and_check_says_what_is_missing(write, gone, says):
+@pytest.mark.parametrize(("gone", "verdict"), [("search", (0, True)), ("cpsat", (3, None))])
+def test_half_a_family_counts_and_check_says_what_is_missing(write, gone, verdict):
     path = write(old=f"def {gone}", new="def unused")
     assert count(path, 7).count == 52
     ran = cli("check", path, "n=3", "--json")
-    assert (ran.status, ran.json["agree"]) == (3, None) and says in ran.err
+    assert (ran.status, ran.json["agree"]) == verdict
+    assert ran.json["caveat"] if gone == "search" else "no model" in ran.err
 
 
 def test_a_goal(write):
