@@ -157,6 +157,23 @@ def test_a_slip_in_the_rules_is_named(run, old, new, says):
     assert done.status == 2 and says in done.err
 
 
+@pytest.mark.parametrize(
+    ("short", "long", "text"), [("step up", "leap up", "Leap up, step up"), ((0, 1), (0, 2), "(0, 2) (0, 1)")]
+)
+def test_a_name_may_take_several_words(short, long, text):
+    class Climb(MovePuzzle):
+        def initial(self):
+            return 0
+
+        def moves(self, step):
+            return [(short, step + 1), (long, step + 2)]
+
+        def is_solved(self, step):
+            return step == 3
+
+    assert Climb().parse_solution(text) == (long, short)
+
+
 def test_a_rule_in_check_alone_is_never_left_out_of_a_count(run):
     text = (
         STAIRS

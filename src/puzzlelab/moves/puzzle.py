@@ -2,7 +2,7 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any
 
 from puzzlelab.core.code import fault_in
@@ -118,15 +118,29 @@ def words_of(text: str) -> list[str]:
 
 def as_names(puzzle: MovePuzzle, words: Sequence[Any]) -> tuple[Moves, int]:
     """The words as the puzzle spells its moves, as far as they can be played, and how far that is."""
-    state, played = first_state(puzzle), list[Any]()
-    for word in words:
+    state, played, at = first_state(puzzle), list[Any](), 0
+    while at < len(words):
         onward = moves_from(puzzle, state)
-        alike = [name for name in onward if str(name).casefold() == str(word).casefold()]
-        if word not in onward and len(alike) != 1:
+        if len(meant := _names_at(words, at, onward)) != 1:
             break
-        played.append(word if word in onward else alike[0])
-        state = onward[played[-1]]
-    return (*played, *words[len(played) :]), len(played)
+        name, length = meant[0]
+        played.append(name)
+        state, at = onward[name], at + length
+    return (*played, *words[at:]), len(played)
+
+
+def _names_at(words: Sequence[Any], at: int, names: Collection[Any]) -> list[tuple[Any, int]]:
+    """Each name that may start here, and how many words it takes: `take goat` and `(0, 1)` take two."""
+    if words[at] in names:
+        return [(words[at], 1)]
+    if alike := [(name, 1) for name in names if str(name).casefold() == str(words[at]).casefold()]:
+        return alike
+    spellings = ((name, words_of(str(name).casefold())) for name in names)
+    return [
+        (name, len(spelt))
+        for name, spelt in spellings
+        if spelt and spelt == [str(word).casefold() for word in words[at : at + len(spelt)]]
+    ]
 
 
 def has_own(puzzle: MovePuzzle | type[MovePuzzle], member: str) -> bool:
