@@ -58,6 +58,11 @@ def test_pattern_databases_agree_with_manhattan_for_any_finish(width, size):
         assert ours.count and sorted(ours.solutions) == sorted(plain.solutions)
 
 
+def test_a_rush_hour_card_with_a_red_x_is_not_solved_for_car_a():
+    with pytest.raises(PuzzleError, match="X looks like the car that must get out"):
+        puzzle("rush-hour", board="AA..../...B../.XXB../....../....../......")
+
+
 def test_a_damaged_table_is_built_again(tmp_path, monkeypatch):
     built = []
 

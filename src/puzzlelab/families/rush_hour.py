@@ -67,6 +67,12 @@ class RushHour(MovePuzzle):
     def _has_a_way_out(self) -> Self:
         if not self.cars or self.cars[0].name != "A" or self.cars[0].lane.step != 1:
             raise ValueError("board: the car that must reach the right edge is called A, and lies in a row")
+        # On the printed cards X is the red car, and A is just another. Solving for A would answer wrongly.
+        if self.side == 6 and "XX" in self.board[12:18]:
+            raise ValueError(
+                "board: X looks like the car that must get out, but that one is called A here; "
+                "swap the two letters, or give X another"
+            )
         return self
 
     @property
