@@ -38,6 +38,12 @@ class Alphametic(Puzzle[str]):
     @classmethod
     def _tidy(cls, text: str) -> str:
         text = re.sub(r"(?<=\w\w)\s+[xX]\s+(?=\w)|(?<=[A-Z0-9])\s+x\s+(?=[A-Z0-9])", "*", text)
+        if text.replace("x", "").isupper():  # among capitals, a small x is no letter
+            text = re.sub(r"(?<=\w)\s*x\s*(?=\w)", "*", text)
+        if any(unicodedata.decomposition(mark).startswith("<super>") for mark in text):
+            raise ValueError("write a power as a product, such as AB*AB")
+        if apart := re.search(r"(?<!\w)(\w{2,})\s+(\w{2,})", text):
+            raise ValueError(f"put +, - or * between {apart[1]} and {apart[2]}, or join them")
         text = "".join(unicodedata.normalize("NFKC", text).split()).upper().replace("==", "=")
         text = text.translate(_SPELLINGS)
         words = re.split("[-+*=]", text)

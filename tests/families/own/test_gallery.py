@@ -161,6 +161,7 @@ def test_a_25x25_nonogram_is_solved_and_shown_unique(tmp_path):
     [
         ("MONEY − MORE = SEND", 1),
         ("ABCD x 4 = DCBA", 1),
+        ("ABCDx4=DCBA", 1),
         ("abcd×9=dcba", 1),
         ("A*A*A=B", 1),
         ("A+1=B", 9),
@@ -169,6 +170,12 @@ def test_a_25x25_nonogram_is_solved_and_shown_unique(tmp_path):
 )
 def test_alphametics_beyond_addition(written, count):
     assert assert_every_method_agrees(puzzle("alphametic", sum=written)).count == count
+
+
+@pytest.mark.parametrize(("written", "says"), [("AB²=CAB", "power"), ("SEND MORE=MONEY", "SEND and MORE")])
+def test_an_alphametic_is_not_read_as_another_sum(written, says):
+    with pytest.raises(PuzzleError, match=says):
+        puzzle("alphametic", sum=written)
 
 
 def test_a_tour_from_a_given_square():
