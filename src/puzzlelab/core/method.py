@@ -13,7 +13,7 @@ from puzzlelab.core.code import Code
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.solutions import Origins, frozen, require_legal, standard_form
-from puzzlelab.core.symmetry import moves_of, orbit
+from puzzlelab.core.symmetry import orbit, symmetries_of
 from puzzlelab.errors import BrokenRule, PuzzleError, WrongSolution, excerpt
 
 P = TypeVar("P", bound=Puzzle[Any])
@@ -133,7 +133,7 @@ class Method(ABC, Generic[P, S]):
     @cached_property
     def symmetries(self) -> Sequence[Any]:
         """The moves under which classes are counted."""
-        return moves_of(self.puzzle, rotations_only=self.monitor.rotations_only)
+        return symmetries_of(self.puzzle, rotations_only=self.monitor.rotations_only)
 
 
 class Search(Method[P, S]):

@@ -10,22 +10,22 @@ from puzzlelab.errors import PuzzleError, Unsupported, excerpt
 
 MOST_IMAGES = 100_000
 
-Move = Callable[[Any], Any]
+Symmetry = Callable[[Any], Any]
 
 
-def moves_of(puzzle: Puzzle[Any], *, rotations_only: bool = False) -> Sequence[Move]:
+def symmetries_of(puzzle: Puzzle[Any], *, rotations_only: bool = False) -> Sequence[Symmetry]:
     source = puzzle.rotational_symmetries if rotations_only else puzzle.symmetries
     if not isinstance(moves := source(), Iterable):
         raise fault_in(source, f"{source.__name__} must return a list of functions")
     return moves if isinstance(moves, Group) else list(moves)
 
 
-def has_images(moves: Sequence[Move]) -> bool:
+def has_images(moves: Sequence[Symmetry]) -> bool:
     """Whether a solution may differ from one of its images. A group of one is the identity."""
     return len(moves) > isinstance(moves, Group)
 
 
-def orbit(solution: Hashable, moves: Sequence[Move]) -> set[Hashable]:
+def orbit(solution: Hashable, moves: Sequence[Symmetry]) -> set[Hashable]:
     """All that the moves lead to, one after another. So they need only generate the group."""
     if isinstance(moves, Group):
         return {move(solution) for move in moves}
@@ -40,7 +40,7 @@ def orbit(solution: Hashable, moves: Sequence[Move]) -> set[Hashable]:
     return images
 
 
-def _image(move: Move, solution: Hashable) -> Hashable:
+def _image(move: Symmetry, solution: Hashable) -> Hashable:
     if not callable(move):
         raise PuzzleError(f"symmetries must give functions, each from a solution to its image, not {move!r}")
     image = frozen(move(solution))

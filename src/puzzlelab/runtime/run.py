@@ -11,7 +11,7 @@ from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result, Status
 from puzzlelab.core.solutions import text_of
-from puzzlelab.core.symmetry import has_images, moves_of
+from puzzlelab.core.symmetry import has_images, symmetries_of
 from puzzlelab.engines.choice import Choice
 from puzzlelab.errors import PuzzleError
 from puzzlelab.kernels import compiling
@@ -129,7 +129,9 @@ class _Task:
 
     def __call__(self, monitor: Monitor) -> _Ending:
         puzzle, question = self.puzzle, self.question
-        moves = moves_of(puzzle, rotations_only=question.rotations_only) if question.up_to_symmetry else []
+        moves = (
+            symmetries_of(puzzle, rotations_only=question.rotations_only) if question.up_to_symmetry else []
+        )
         monitor.rotations_only, monitor.wants_classes = question.rotations_only, has_images(moves)
         monitor.seed = self.settings.seed
         checkpoint = self._checkpoint(monitor)
@@ -147,7 +149,7 @@ class _Task:
                 self._list(method) if question.listing else self._count(method, checkpoint)
         finally:
             monitor.seconds = compiling.working_seconds() - start
-        knows_symmetry = question.up_to_symmetry and bool(moves or moves_of(puzzle))
+        knows_symmetry = question.up_to_symmetry and bool(moves or symmetries_of(puzzle))
         return _Ending(
             _classes(monitor) if knows_symmetry else None, None if monitor.found else puzzle.obstacle()
         )

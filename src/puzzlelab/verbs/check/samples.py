@@ -11,7 +11,7 @@ from puzzlelab.core.discovery import family_of
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question
 from puzzlelab.core.solutions import frozen, solution_of
-from puzzlelab.core.symmetry import moves_of
+from puzzlelab.core.symmetry import symmetries_of
 from puzzlelab.engines.choice import Choice, ModelChoice
 from puzzlelab.errors import Unsupported
 from puzzlelab.verbs.check.plans import COUNTING_ENGINES, IndependentMethods
@@ -37,7 +37,7 @@ def take_samples(cross_check: CrossCheck, methods: IndependentMethods) -> None:
     share, is_growing, seen = _SHARE_STEP, True, [puzzle]
     for _ in range(_MOST_SAMPLES):
         solution = solution_of(puzzle, random.choice(texts))
-        if moves := moves_of(puzzle):  # the first solutions of a listing are much alike
+        if moves := symmetries_of(puzzle):  # the first solutions of a listing are much alike
             solution = frozen(random.choice(moves)(solution))
         part = family_of(puzzle).remainder(puzzle, solution, share, random)
         if part is None or time.monotonic() >= sampler.deadline:

@@ -10,7 +10,7 @@ from typing import Any
 
 from puzzlelab.core.answers import Evidence, Line
 from puzzlelab.core.solutions import solution_of
-from puzzlelab.core.symmetry import moves_of, orbit
+from puzzlelab.core.symmetry import orbit, symmetries_of
 from puzzlelab.errors import BrokenRule, PuzzleError
 from puzzlelab.verbs.verify.judge import judge
 from puzzlelab.verbs.verify.protocol import Verdict
@@ -75,7 +75,7 @@ def _symmetry(reference: Reference, verdict: Verdict) -> Iterator[str]:
 
 
 def _symmetry_left_out(reference: Reference, verdict: Verdict) -> Iterator[str]:
-    count, moves = reference.result.count, moves_of(reference.puzzle)
+    count, moves = reference.result.count, symmetries_of(reference.puzzle)
     if _is_right(reference.under(up_to_symmetry=True), verdict.lines):
         what = (
             "its count is the number of classes"

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from puzzlelab.core.answers import Line, Uncertain, says_nothing
-from puzzlelab.core.symmetry import moves_of, orbit
+from puzzlelab.core.symmetry import orbit, symmetries_of
 from puzzlelab.errors import BrokenRule, excerpt
 from puzzlelab.verbs.verify.counts import count_in, counts_in_words, read_count
 from puzzlelab.verbs.verify.protocol import MOST_EXAMPLES, Mishap, Output, Verdict
@@ -137,7 +137,7 @@ def _read_solutions(reference: Reference, lines: Iterable[Line], verdict: Verdic
     """
     puzzle = reference.puzzle
     accepted: dict[str, int] = {}
-    moves = moves_of(puzzle) if reference.conventions.up_to_symmetry else []
+    moves = symmetries_of(puzzle) if reference.conventions.up_to_symmetry else []
     wrong_zero = None
     for number, text in lines:
         try:
