@@ -126,15 +126,6 @@ def default_strategy(puzzle: Pack, question: Question) -> str:
     return "frontier" if _repeats_pieces(puzzle) and not is_sparse else depth_first
 
 
-def node_seconds(puzzle: Pack, strategy: str) -> float:
-    """To within a factor of about three."""
-    if strategy == "fewest":
-        cells = sum(piece.size**2 * len(turned(puzzle, piece.cells, [0, 1, 2])) for piece in puzzle.stock)
-        is_small = len(puzzle.cells) + len(puzzle.stock) <= MOST_ITEMS_FOR_BITSETS
-        return 2e-7 + (1e-12 * cells * len(puzzle.cells) if is_small else 2e-9 * (cells + len(puzzle.cells)))
-    return {"bitboard": 3e-8, "frontier": 3e-8, "plain": 3e-5}.get(strategy, 1e-7)
-
-
 def too_big_for_bitboards(puzzle: Pack) -> str | None:
     area = len(puzzle.cells)
     limited = [p.most_within(area) for p in puzzle.stock if p.least or p.most_within(area) < area // p.size]
