@@ -51,7 +51,9 @@ GROUPS = {
     "overheads": (("Count", "With", "Without it", "With it", "Cost"), scale.overhead_rows),
     "reading": (reading.COLUMNS, reading.rows),
     "cubes": (("`cubes --model integers`", "X", "cpsat", "sat"), models.cubes_rows),
-    "experiments": (("Puzzle", "Strategy", "Nodes", "Time"), experiments.rows),
+    "experiments": (experiments.COLUMNS, experiments.rows),
+    "encodings": (experiments.ENCODING_COLUMNS, experiments.encoding_rows),
+    "kernels": (experiments.KERNEL_COLUMNS, experiments.kernel_rows),
 }
 
 

@@ -21,7 +21,7 @@ Job = tuple[str, str, dict[str, Any]]
 
 COLUMNS = ("Puzzles", "Under a second", "Too hard to tell", "Over the bound")
 PUZZLES, SECONDS = 200, 6.0
-ENGINES = ("cpsat", "sat", "sweep", "cover")
+ENGINES = ("cpsat", "sat", "sweep", "cover", "propagate")
 SMALL_PIECES = ["I2", "I3", "V3", "L4", "T4", "S4", "O4", "I4", "P", "L", "Y", "U", "N"]
 
 
