@@ -169,3 +169,7 @@ def test_a_subclass_with_other_moves_gets_searches_of_its_own():
             yield "swap", (tiles[1], tiles[0], *tiles[2:])
 
     assert puzzlelab.solve(Swaps(start="2130")).solutions == ('["swap"]',)
+
+
+def test_a_tray_without_dots_has_other_marks_for_its_empty_squares():
+    assert puzzle("blocks", board="AB/00", finish="oo/Ao") == puzzle("blocks", board="AB/..", finish="../A.")

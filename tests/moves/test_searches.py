@@ -179,4 +179,5 @@ def test_a_rule_in_check_alone_is_never_left_out_of_a_count(run):
         STAIRS
         + '\n    def check(self, moves):\n        super().check(moves)\n        assert moves[0] == "two"\n'
     )
-    assert run("count", "top=5", text=text).status == 2
+    done = run("count", "top=5", text=text)
+    assert done.status == 2 and "put the rule in `moves`" in done.err

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from puzzlelab.core.code import Code
 from puzzlelab.core.entries import Block, Entry, one_by_one
-from puzzlelab.core.family import Family, Strategy
+from puzzlelab.core.family import Family, Level, Strategy
 from puzzlelab.core.method import Search
 from puzzlelab.core.model import unhandled
 from puzzlelab.core.monitor import Monitor
@@ -123,6 +123,11 @@ class Extension(Family[_Puzzle, Any]):
                 )
                 puzzle = self.puzzle(**entry.content.to_keys(), **own)
                 yield replace(entry, content=puzzle, published={}, unread=unread)
+
+    def levels(self, puzzle: _Puzzle, monitor: Monitor) -> Iterator[Level]:
+        if type(self.parent).levels is Family.levels:
+            return super().levels(puzzle, monitor)
+        raise Unsupported(f"explore follows the moves alone, and {self.puzzle.__name__} adds a rule in check")
 
     def _drawer(self, name: str) -> Family[Any, Any]:
         return Family(self.puzzle, self.code) if self._overrides(name) else self.parent

@@ -43,7 +43,9 @@ class Blocks(MovePuzzle):
         rows = [row for line in re.split("[/\n]", text) if (row := re.sub(r"[\s,;|]", "", line))]
         if len(set(map(len, rows))) != 1 or len(rows) * len(rows[0]) > _MOST_SQUARES:
             raise ValueError(f"its rows must have one length, with up to {_MOST_SQUARES} squares in all")
-        return re.sub("[_-]", EMPTY, "/".join(rows))
+        text = re.sub("[_-]", EMPTY, "/".join(rows))
+        # A tray has some empty squares. If none is a dot, they are written as in other sliding puzzles.
+        return text if EMPTY in text else text.replace("0" if "0" in text else "o", EMPTY)
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:

@@ -45,7 +45,7 @@ class MovePuzzle(Puzzle[Moves]):
 
     def draw_state(self, state: State, /) -> Any:
         """Text or a `Board`."""
-        return str(state)
+        return _in_order(state)
 
     @property
     def goal(self) -> Goal:
@@ -147,6 +147,13 @@ def has_own(puzzle: MovePuzzle | type[MovePuzzle], member: str) -> bool:
     return getattr(puzzle if isinstance(puzzle, type) else type(puzzle), member) is not getattr(
         MovePuzzle, member
     )
+
+
+def _in_order(state: State) -> str:
+    """As Python shows it, but with each set sorted."""
+    if isinstance(state, frozenset):
+        return "{" + ", ".join(sorted(map(_in_order, state), key=lambda text: (len(text), text))) + "}"
+    return f"({', '.join(map(_in_order, state))})" if type(state) is tuple else str(state)
 
 
 def _hashable(state: State, source: Any) -> Hashable:

@@ -16,7 +16,7 @@ from puzzlelab.core.code import fault_in
 from puzzlelab.core.method import Method, Search
 from puzzlelab.core.model import EVERY_FEATURE
 from puzzlelab.core.monitor import Monitor
-from puzzlelab.errors import excerpt
+from puzzlelab.errors import WrongSolution, excerpt
 from puzzlelab.io.text import plural
 from puzzlelab.moves.puzzle import MovePuzzle, Moves, State, first_state, has_own, moves_from
 
@@ -128,6 +128,15 @@ class _MoveSearch(Search[MovePuzzle, Moves]):
         return sum(ways.values())
 
     count_part = Method.count_part  # the checker is `moves` again, so a sample would show nothing
+
+    def require_legal(self, solution: Moves, best: int | None) -> None:
+        try:
+            super().require_legal(solution, best)
+        except WrongSolution as wrong:
+            if not has_own(self.puzzle, "check"):
+                raise
+            cause = f"check rejects {wrong.solution} ({wrong.cause}); put the rule in `moves`"
+            raise fault_in(self.puzzle.check, cause) from None
 
     def first_moves(self) -> list[Any]:
         return [name for name, _ in self._onward(first_state(self.puzzle))] if self._depths else []
