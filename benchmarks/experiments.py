@@ -54,15 +54,16 @@ def encoding_rows(bench: Bench) -> Iterator[Row]:
 
 def kernel_rows(bench: Bench) -> Iterator[Row]:
     """Where two kernels walk one tree, each has to win somewhere."""
-    pairs = [f"n{k} s{s} s{s + k + 1}" for k in range(1, 12) for s in range(21 - k)]
-    chain = [f"i{at} i{at + 1}" for at in range(19_999)]
-    for job, options in (
-        ("Exact cover: Langford pairs, 11", pairs),
-        ("Exact cover: a path of 20,000 items", chain),
-    ):
-        puzzle = puzzlelab.Cover(options=options)
-        yield job, *(_timed(puzzle, strategy=name) for name in ("bits", "cells"))
     puzzle = puzzlelab.Pack(board="4x15", pieces="pentominoes")
+    puzzlelab.export(puzzle, dlx := bench.scratch / "packing.dlx")
+    covers = {
+        "Exact cover: pentominoes 4x15": puzzlelab.load(dlx)[0],
+        "Exact cover: a path of 5,000 items": puzzlelab.Cover(
+            options=[f"i{at} i{at + 1}" for at in range(4999)]
+        ),
+    }
+    for job, cover in covers.items():
+        yield job, *(_timed(cover, strategy=name) for name in ("bits", "cells"))
     with patch.object(fewest, "suits_bitsets", return_value=False):
         counting = _timed(puzzle, strategy="fewest")
     yield "`fewest`: pentominoes 4x15", _timed(puzzle, strategy="fewest"), counting

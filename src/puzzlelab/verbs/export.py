@@ -85,6 +85,8 @@ def export(
         protect_inputs(Path(output), *files_read(puzzle, puzzles, options))
     settings = settings_of(options, on_progress=lambda _: observer.progress("exporting"))
     made = replace(exported(puzzles.only("export").puzzle, form, settings, any_score=any_score), format=form)
+    if form == "f-puzzles" and made.text.startswith("https://puzz.link/"):
+        made = replace(made, format="puzz.link")
     if output and made.status == "complete":
         write_atomically(Path(output), made.text)
     observer.report(None, made)

@@ -64,7 +64,7 @@ def _estimated_work(plan: Plan, enough: float, monitor: Monitor) -> float:
     return work
 
 
-_SAMPLE_WIDTHS = (2_000, 20_000)
+_SAMPLE_WIDTHS = (200, 2_000, 20_000)
 _FEW_NODES = 5_000_000
 """Up to here it costs little to keep every level, which listing needs."""
 
@@ -101,7 +101,7 @@ class Sweep(PresolvedMethod):
         """Too many levels to keep. So the sample comes from a sweep that drops most of its states."""
         decisions = set(self.decisions(best).variables)
         for width in _SAMPLE_WIDTHS:
-            if self.check(problem, best, Diagram(plan, decisions, self.monitor, width).some(min(most, 100))):
+            if self.check(problem, best, Diagram(plan, decisions, self.monitor, width).some(min(most, 40))):
                 self.monitor.is_sampled = True
                 return
         self.monitor.note = "no solution was checked against the rules, so this rests on the model alone"
