@@ -1,8 +1,9 @@
 """Pickling work for another process, which may have none of the user's files."""
 
 import io
+import sys
 import time
-from functools import reduce
+from functools import cache, reduce
 from types import FunctionType
 from typing import Any
 
@@ -45,7 +46,20 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             return _look_up, (file, value.__qualname__)  # the file's text, and the name there
         if isinstance(value, type) and issubclass(value, Puzzle):
             attach_functions(value)
-        return super().reducer_override(value)
+        module = sys.modules.get(value.__module__)
+        if self._forked_at or module is None or _can_be_imported(module.__name__.partition(".")[0]):
+            return super().reducer_override(value)
+        cloudpickle.register_pickle_by_value(module)
+        try:
+            return super().reducer_override(value)
+        finally:
+            cloudpickle.unregister_pickle_by_value(module)
+
+
+@cache
+def _can_be_imported(name: str) -> bool:
+    """A module that was loaded from its path, as pytest may load a test, is unknown to a new Python."""
+    return name == "__main__" or any(finder.find_spec(name, None) for finder in sys.meta_path)
 
 
 def _inherited(address: int) -> type:
