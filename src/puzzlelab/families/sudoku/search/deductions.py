@@ -13,6 +13,7 @@ pending     the set of propagators that have not run since one of their variable
 from puzzlelab.families.sudoku.search.propagators import (
     fit_choice,
     fit_group,
+    fit_short_run,
     fit_skyline,
     highest_bit,
     is_single,
@@ -30,6 +31,7 @@ from puzzlelab.families.sudoku.search.tables import (
     FIRST,
     GROUP,
     KIND,
+    SHORT_RUN,
     TALLY,
     Tables,
 )
@@ -288,6 +290,8 @@ def _run(tables: Tables, state: Array, scratch: Array, propagator: int) -> int:
     kind, first, end, at = row[KIND], row[FIRST], row[END], row[DATA]
     if kind == GROUP:
         return fit_group(tables, state, first, end, tables.tallies + row[TALLY])
+    if kind == SHORT_RUN:
+        return fit_short_run(tables, state, first, end)
     if kind == CAGE:
         return fit_cage(tables, state, scratch, first, end - 1, at)
     if kind == EQUATION:

@@ -165,6 +165,35 @@ def _fit_pattern(data: Array, scratch: Array, count: int, pattern: int, differ: 
 
 
 @helper
+def fit_short_run(tables: Tables, state: Array, first: int, end: int) -> int:
+    """Two or three cells hold consecutive digits. Each order is tried for all runs at once, as bits."""
+    one, two, three = tables.scopes[first], tables.scopes[first + 1], tables.scopes[end - 1]
+    a, b, c = state[one], state[two], state[three]
+    if end - first == 2:
+        lowest = a & b >> 1 | b & a >> 1
+        narrow(tables, state, one, b << 1 | b >> 1)
+        narrow(tables, state, two, a << 1 | a >> 1)
+    else:
+        lowest = kept_a = kept_b = kept_c = 0
+        for i, j, k in ((0, 1, 2), (0, 2, 1), (1, 0, 2), (1, 2, 0), (2, 0, 1), (2, 1, 0)):
+            fits = a >> i & b >> j & c >> k
+            lowest, kept_a, kept_b, kept_c = (
+                lowest | fits,
+                kept_a | fits << i,
+                kept_b | fits << j,
+                kept_c | fits << k,
+            )
+        narrow(tables, state, one, kept_a)
+        narrow(tables, state, two, kept_b)
+        narrow(tables, state, three, kept_c)
+    if not lowest:
+        return -1
+    in_every_run = ((lowest & -lowest) << end - first) - 1 & -1 << highest_bit(lowest)
+    placed = (a if is_single(a) else 0) | (b if is_single(b) else 0) | (c if is_single(c) else 0)
+    return int(in_every_run & ~placed)
+
+
+@helper
 def _above_least(digits: int) -> int:
     return -2 * (digits & -digits)
 

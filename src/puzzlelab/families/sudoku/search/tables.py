@@ -18,7 +18,7 @@ from puzzlelab.families.sudoku.search.plain import Cells, Layout, houses_of, lay
 from puzzlelab.families.sudoku.search.stepwise import ragged
 from puzzlelab.kernels.kernel import Array
 
-GROUP, CAGE, EQUATION, CHOICE, SKYLINE = range(5)
+GROUP, CAGE, EQUATION, CHOICE, SHORT_RUN, SKYLINE = range(6)
 """The kinds of propagator."""
 KIND, FIRST, END, DATA, DATA_END, TALLY = range(6)
 """A propagator's row: its kind; where it begins and ends in `scopes`, and in `data`; its tally's number."""
@@ -111,6 +111,11 @@ class _Builder:
             if len(group) == self._size or group not in covered:
                 self._add(GROUP, group)
         for cells, patterns in network.choices:
+            count = len(cells)
+            runs = [((1 << count) - 1 << low,) * count for low in range(self._size - count + 1)]
+            if count in (2, 3) and patterns == runs and network.all_differ(cells):
+                self._add(SHORT_RUN, cells)
+                continue
             self._add(CHOICE, cells, [network.all_differ(cells), *(m for row in patterns for m in row)])
         for cells, count in network.skylines:
             self._add(SKYLINE, cells, [count])
