@@ -5,6 +5,7 @@ import re
 from abc import abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from inspect import isabstract
 from random import Random
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
@@ -62,6 +63,7 @@ class Puzzle(BaseModel, Generic[S]):
                 raise PuzzleError(f"{key!r} cannot be the name of a key: Puzzle has its own use for it")
         if "[" in cls.__name__ or "family_module" in vars(cls):  # `Puzzle[Grid]` is a subclass too
             return
+        _drop_inherited_symmetries(cls)
         cls.plain_keys = vars(cls).get("plain_keys")
         if "family" not in vars(cls):
             cls.family = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "-", cls.__name__).lower()
@@ -194,6 +196,32 @@ _RESERVED = {name for name in vars(Puzzle) if not name.startswith(("_", "model_"
     "published",
 }
 """The last two are what a puzzle file has beside its keys."""
+
+_NO_RULE = re.compile(
+    r"__.*|model_.*|(draw|search|cpsat|cnf)(_.*)?|(rotational_)?symmetries|simpler|remainder|obstacle|to_line"
+)
+"""The methods that a subclass can override without changing which solutions are legal."""
+
+
+def _drop_inherited_symmetries(child: Any) -> None:
+    """A new rule may break the parent's symmetries, so the subclass has none until it states its own."""
+    bases = (base for base in child.__mro__[1:] if issubclass(base, Puzzle) and not isabstract(base))
+    if (parent := next(bases, None)) is None:
+        return
+    own = (vars(each) for each in child.__mro__ if each not in parent.__mro__)
+    changes_a_rule = any(
+        hasattr(parent, name) and (isinstance(member, Goal) or hasattr(member, "__get__"))
+        for members in own
+        for name, member in members.items()
+        if not _NO_RULE.fullmatch(name)
+    )
+    if changes_a_rule and child.symmetries is parent.symmetries:
+        child.symmetries = Puzzle.symmetries
+    if (
+        child.symmetries is not parent.symmetries
+        and child.rotational_symmetries is parent.rotational_symmetries
+    ):
+        child.rotational_symmetries = Puzzle.rotational_symmetries
 
 
 def with_smaller_keys(puzzle: P) -> Iterator[P]:

@@ -20,6 +20,10 @@ def symmetries_of(puzzle: Puzzle[Any], *, rotations_only: bool = False) -> Seque
     return moves if isinstance(moves, Group) else list(moves)
 
 
+def knows_symmetry(puzzle: Puzzle[Any]) -> bool:
+    return type(puzzle).symmetries is not Puzzle.symmetries
+
+
 def has_images(moves: Sequence[Symmetry]) -> bool:
     """Whether a solution may differ from one of its images. A group of one is the identity."""
     return len(moves) > isinstance(moves, Group)

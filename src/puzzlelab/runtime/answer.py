@@ -9,6 +9,7 @@ from puzzlelab.core.discovery import family_of
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
+from puzzlelab.core.symmetry import knows_symmetry
 from puzzlelab.engines.choice import Choice, ModelChoice, SearchChoice
 from puzzlelab.errors import OutOfLimits, PuzzleError
 from puzzlelab.runtime.checkpoint import Checkpoint
@@ -144,7 +145,7 @@ def _emitted(result: Result, emit: Emit | None) -> Result:
 
 
 def warn_of_unknown_symmetry(puzzle: Puzzle[Any], question: Question) -> None:
-    if question.up_to_symmetry and type(puzzle).symmetries is Puzzle.symmetries:
+    if question.up_to_symmetry and not knows_symmetry(puzzle):
         message = (
             f"the {puzzle.family} family does not know this puzzle's symmetry, so no classes are counted"
         )
@@ -152,5 +153,5 @@ def warn_of_unknown_symmetry(puzzle: Puzzle[Any], question: Question) -> None:
 
 
 def refuted(puzzle: Puzzle[Any], reason: str, question: Question) -> Result:
-    has_classes = question.up_to_symmetry and type(puzzle).symmetries is not Puzzle.symmetries
+    has_classes = question.up_to_symmetry and knows_symmetry(puzzle)
     return Result(status="complete", found=0, distinct=0 if has_classes else None, reason=reason)

@@ -7,6 +7,7 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import PuzzleError
+from puzzlelab.families.queens import Queens
 
 ORDERS = """
 import math
@@ -168,6 +169,40 @@ def test_every_verb_knows_the_new_rule_or_refuses(written, tmp_path):
     assert "┌" in cli("draw", path, "size=4", "corners=8").out
     assert cli("count", path, "size=4", "corners=8", "--model", "all-different").status == 2
     assert cli("rate", path, "size=4", "corners=8").status == 2
+
+
+def test_a_new_rule_drops_the_parents_symmetries(written):
+    path, keys = written(EVEN_CORNER), {"size": 4, "corners": 5}
+    for option in ("up_to_symmetry", "up_to_rotation"):
+        with pytest.warns(UserWarning, match="symmetries"):
+            result = puzzlelab.count(path, keys=keys, **{option: True})
+        assert (result.count, result.distinct) == (72, None)
+    assert puzzlelab.check(path, keys=keys, random=12, seed=1).agree
+
+
+def test_a_subclass_keeps_the_symmetries_that_it_states_or_cannot_break():
+    class Drawn(Queens):
+        def draw(self, columns):
+            return str(columns)
+
+    class NoCorner(Queens):
+        def check(self, columns):
+            super().check(columns)
+            assert not {columns[0], columns[-1]} & {0, self.n - 1}
+
+        def symmetries(self):
+            return super().symmetries()
+
+    class Mirrored(NoCorner):
+        def symmetries(self):
+            return [lambda columns: columns[::-1]]
+
+    assert puzzlelab.count(Drawn(n=5), up_to_symmetry=True).distinct == 2
+    assert puzzlelab.count(Drawn(n=5), up_to_rotation=True).distinct == 4
+    result = puzzlelab.count(NoCorner(n=5), up_to_symmetry=True)
+    assert (result.count, result.distinct) == (2, 1)
+    with pytest.raises(PuzzleError, match="rotational_symmetries"):  # the parent's are not among these
+        puzzlelab.count(Mirrored(n=5), up_to_rotation=True)
 
 
 def test_a_parents_optimum_is_not_taken_for_the_subclasss():

@@ -14,6 +14,7 @@ from puzzlelab.core.discovery import family_of
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
 from puzzlelab.core.solutions import require_legal
+from puzzlelab.core.symmetry import knows_symmetry
 from puzzlelab.errors import BrokenRule, PuzzleError
 from puzzlelab.io.text import plural
 from puzzlelab.runtime.answer import answer
@@ -117,10 +118,6 @@ class Reference:
         if result.status == "interrupted":
             raise KeyboardInterrupt
         return result
-
-
-def knows_symmetry(puzzle: Puzzle[Any]) -> bool:
-    return type(puzzle).symmetries is not Puzzle.symmetries
 
 
 def within_seconds(settings: Settings, seconds: float) -> Settings:
