@@ -102,3 +102,25 @@ def test_a_family_with_no_clues_still_gets_hints():
     assert cli("hint", "queens", "n=4", "--progress", "queen0,1", "--json").json["hints"][:1] == ["queen1,3"]
     assert cli("explain", "queens", "n=3", "--json").json["verdict"] == "none"
     assert "fully_clued" in cli("generate", "queens", "n=4").err
+
+
+def test_a_hint_says_what_to_put_in_before_what_to_leave_out():
+    puzzle, progress = puzzlelab.generate("akari", keys={"size": "5x5"}, seed=1)[0], []
+    for _ in range(puzzlelab.solve(puzzle).solutions[0].count("#")):
+        progress.append(puzzlelab.hint(puzzle, progress=";".join(progress)).fields["hints"][0])
+    assert len(set(progress)) == len(progress) > 2 and all(each.startswith("bulb") for each in progress)
+
+
+@pytest.mark.parametrize(
+    ("family", "keys", "verdict", "solutions"),
+    [
+        ("sliding", {"start": "123456708"}, "unique", 1),
+        ("sliding", {"start": "213456780"}, "none", 0),
+        ("sliding", {"start": "0321"}, "several", 2),
+        ("cubes", {"ways": 2, "sums": True}, "unique", 1),
+    ],
+)
+def test_explain_takes_a_family_whose_model_has_stages(family, keys, verdict, solutions):
+    fields = puzzlelab.explain(family, keys=keys).fields
+    assert (fields["verdict"], len(fields["solutions"])) == (verdict, solutions)
+    assert set(fields["solutions"]) == set(puzzlelab.solve(family, keys=keys, all=True).solutions)

@@ -30,6 +30,7 @@ Values = Mapping[str, int]
 """Of decision variables, by name."""
 
 _NONE: Values = {}
+_TWO = Question(listing=True, limit=2)
 _SECONDS_FOR_THE_FEWEST = 3.0
 _MOST_DRAFTS = 1000
 _MOST_NAMED = 12
@@ -40,23 +41,25 @@ class Found(NamedTuple):
     values: Values
 
 
-def model_for(puzzle: Puzzle[Any]) -> ModelChoice:
-    """The family's first choice if that is a model. Otherwise SAT, which is quick to say no."""
+def model_for(puzzle: Puzzle[Any]) -> ModelChoice | None:
+    """The family's first choice if that is a model. Otherwise SAT, which is quick to say no.
+
+    A staged model will not do: with one more constraint it might go on to later stages for ever.
+    """
     if not family_of(puzzle).models:
-        raise Unsupported(f"this needs a model, and the {puzzle.family} family has none")
-    two = Question(listing=True, limit=2)
-    choice = choose(puzzle, two, Settings())
+        return None
+    choice = choose(puzzle, _TWO, Settings())
     if not isinstance(choice, ModelChoice) or choice.engine not in ("sat", "cpsat"):
-        choice = choose(puzzle, two, Settings(engine="sat"))
+        choice = choose(puzzle, _TWO, Settings(engine="sat"))
     assert isinstance(choice, ModelChoice)
-    if choice.model.is_staged:
-        raise Unsupported(f"this does not work with a staged model, such as {choice.model.name}")
-    return choice
+    return None if choice.model.is_staged else choice
 
 
 class _Oracle:
     def __init__(self, puzzle: Puzzle[Any], monitor: Monitor) -> None:
-        self.puzzle, self._monitor, self._choice = puzzle, monitor, model_for(puzzle)
+        if not (choice := model_for(puzzle)):
+            raise Unsupported(f"this needs a model without stages, and the {puzzle.family} family has none")
+        self.puzzle, self._monitor, self._choice = puzzle, monitor, choice
         # Without a clue the optimum may be another, so that a solution would not stay one.
         self.clues = [] if puzzle.goal else list(puzzle.clue_list())
         self.best = self._choice.opener(puzzle)(monitor).optimum() if puzzle.goal else None
@@ -179,9 +182,20 @@ def _listed(words: Sequence[str]) -> str:
     return ", ".join(words[:_MOST_NAMED]) + more
 
 
+def _searched(puzzle: Puzzle[Any], monitor: Monitor) -> Iterator[Found]:
+    """The solutions by the family's default method, and so without the values of any variables."""
+    if puzzle.obstacle():
+        return
+    method = choose(puzzle, _TWO, Settings()).opener(puzzle)(monitor)
+    best = method.optimum() if puzzle.goal else None
+    for solution in () if puzzle.goal and best is None else method.listed(best):
+        method.require_legal(solution, best)
+        yield Found(solution, {})
+
+
 def explain(puzzle: Puzzle[Any], monitor: Monitor) -> Explanation:
-    oracle = _Oracle(puzzle, monitor)
-    found = list(islice(oracle.solutions(), 2))
+    oracle = _Oracle(puzzle, monitor) if model_for(puzzle) else None
+    found = list(islice(oracle.solutions() if oracle else _searched(puzzle, monitor), 2))
     texts = [puzzle.format_solution(each.solution) for each in found]
     fields: dict[str, Any] = {
         "status": "limit" if len(found) == 2 else "complete",
@@ -191,20 +205,22 @@ def explain(puzzle: Puzzle[Any], monitor: Monitor) -> Explanation:
         "verdict": ("none", "unique", "several")[len(found)],
     }
     if not found:
-        conflict = _irreducible(oracle.clues, lambda clues: oracle.solution(clues) is None)
-        said = (
-            f" These clues cannot all hold, though any fewer can: {', '.join(conflict)}." if conflict else ""
-        )
-        return Explanation(
-            [f"There is no solution.{said}"], fields | {"conflict": conflict, "reason": puzzle.obstacle()}
-        )
+        conflict = _irreducible(oracle.clues, lambda clues: oracle.solution(clues) is None) if oracle else []
+        reason = puzzle.obstacle()
+        said = f"There is no solution: {reason}." if reason and not conflict else "There is no solution."
+        if conflict:
+            said += f" These clues cannot all hold, though any fewer can: {', '.join(conflict)}."
+        return Explanation([said], fields | {"conflict": conflict, "reason": reason})
     drawings = [family_of(puzzle).draw(puzzle, each.solution).plain for each in found]
+    solution = "best solution" if puzzle.goal else "solution"
     if len(found) == 1:
-        return Explanation(["There is exactly one solution.", *drawings], fields)
+        return Explanation([f"There is exactly one {solution}.", *drawings], fields)
     first, second = (each.values for each in found)
     differing = [name for name in first if first[name] != second[name]]
-    lines = ["There are several solutions. Two of them:", drawings[0], "", drawings[1]]
-    return Explanation([*lines, f"They differ in: {_listed(differing)}."], fields | {"differing": differing})
+    lines = [f"There are several {solution}s. Two of them:", drawings[0], "", drawings[1]]
+    if differing:
+        lines.append(f"They differ in: {_listed(differing)}.")
+    return Explanation(lines, fields | {"differing": differing})
 
 
 def hint(puzzle: Puzzle[Any], monitor: Monitor, progress: str | None = None) -> Explanation:
@@ -222,23 +238,18 @@ def hint(puzzle: Puzzle[Any], monitor: Monitor, progress: str | None = None) -> 
     while shared and (other := oracle.solution(None, known, shared)):
         shared = {name: value for name, value in shared.items() if other.values[name] == value}
     if not shared:
-        is_done = not to_find
-        said = (
-            "The puzzle is solved."
-            if is_done
-            else "No value is the same in every solution, so you may choose."
-        )
-        return Explanation([said], {"hints": []})
-    # A true Boolean says more than a false one.
-    shared = dict(sorted(shared.items(), key=lambda item: item[0] in oracle.booleans and not item[1]))
-    name, clues, is_fewest = _easiest(oracle, known, shared)
-    grounds = [*clues, *["your progress"] * bool(known)]
-    said = f"{oracle.words(name, shared[name])}. " + (
-        f"That follows from {', '.join(grounds)}."
-        if clues
-        else "That holds in every solution" + " that fits your progress" * bool(known) + "."
-    )
-    hints = [oracle.words(each, shared[each]) for each in dict.fromkeys([name, *shared])]
+        if not to_find:
+            return Explanation(["The puzzle is solved."], {"hints": []})
+        return Explanation(["No value is the same in every solution, so you may choose."], {"hints": []})
+    # A false Boolean, such as a cell without a bulb, is often the easiest to see but of little help.
+    telling = {name: value for name, value in shared.items() if value or name not in oracle.booleans}
+    name, clues, is_fewest = _easiest(oracle, known, telling or shared)
+    if clues:
+        why = f"That follows from {', '.join(clues)}{' and your progress' if known else ''}."
+    else:
+        why = f"That holds in every solution{' that fits your progress' if known else ''}."
+    said = f"{oracle.words(name, shared[name])}. {why}"
+    hints = [oracle.words(each, shared[each]) for each in dict.fromkeys([name, *telling, *shared])]
     return Explanation([said], {"hints": hints, "clues": clues, "fewest": is_fewest})
 
 
@@ -299,8 +310,7 @@ def _easiest(oracle: _Oracle, known: Values, shared: Values) -> tuple[str, list[
                 tried = [clue for at, clue in enumerate(clues) if chosen >> at & 1]
                 if (other := oracle.solution(tried, known, {name: shared[name]})) is None:
                     return name, tried, True
-                # Clues that bite only together are broken by none alone. Any of the untried may then be
-                # needed.
+                # If it breaks no clue alone, only several together, any of the untried may be needed.
                 bits = sum(_breaks(each, other.solution) << at for at, each in enumerate(alone)) & ~chosen
                 for each, value in shared.items():
                     if other.values.get(each, value) != value:

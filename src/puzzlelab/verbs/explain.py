@@ -122,8 +122,9 @@ def _is_general(family: Family[Any, Any], name: str) -> bool:
 def _test_the_model(puzzle: Puzzle[Any], limits: Limits) -> None:
     """A model that loses solutions would give hints that are false."""
     family = family_of(puzzle)
-    if not family.code.is_trusted and (search := family.default_strategy(puzzle, Question(listing=True))):
-        cross_check(puzzle, SearchChoice(family.strategies[search]), clues.model_for(puzzle), limits)
+    search = None if family.code.is_trusted else family.default_strategy(puzzle, Question(listing=True))
+    if search and (model := clues.model_for(puzzle)):
+        cross_check(puzzle, SearchChoice(family.strategies[search]), model, limits)
 
 
 @verb
