@@ -70,13 +70,10 @@ class Process:
 
 def _cpu_clock() -> float:
     ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+    children = {*system.counted_children, *(each.pid for each in worker._idle)}
     # A process's clock on Linux, to the nanosecond: MAKE_PROCESS_CPUCLOCK in the kernel's posix-timers.h.
-    living = sum(time.clock_gettime(~child.pid << 3 | 2) for child in system._children | _idle_children())
+    living = sum(time.clock_gettime(~pid << 3 | 2) for pid in children)
     return time.process_time() + ended.ru_utime + ended.ru_stime + living
-
-
-def _idle_children() -> set[system.Child]:
-    return {each._process for each in worker._idle if each._process}
 
 
 def cpu_seconds(work: Callable[[], object], repeat: int = 5, *, warm_up: bool = True) -> float:

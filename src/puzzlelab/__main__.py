@@ -25,9 +25,8 @@ def main() -> NoReturn:
         try:
             sys.stderr.flush()
         finally:
-            os._exit(
-                status
-            )  # a thread that a limit left behind may be inside LLVM, where a normal exit crashes
+            # A thread that a limit left behind may be inside LLVM, where a normal exit crashes.
+            os._exit(status)
 
 
 def _start(words: list[str]) -> int:

@@ -3,7 +3,7 @@ import pytest
 from puzzlelab import PuzzleError
 from puzzlelab.io.files import atomic_writer, protect_inputs, spreadsheet_text
 from puzzlelab.io.picture import Picture
-from puzzlelab.system import parse_size
+from puzzlelab.runtime.settings import parse_size
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_draft(tmp_path):

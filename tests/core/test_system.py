@@ -6,7 +6,7 @@ import psutil
 import pytest
 
 from puzzlelab import system
-from puzzlelab.system import ProcessTree, fatal_cause, join_command, split_command
+from puzzlelab.processes import ProcessTree, fatal_cause, join_command, split_command
 
 AWKWARD_WORDS = ["plain", "two words", "", 'a"b', "C:\\Program Files\\", 'end\\"', "it's", "a&b|c", "é"]
 

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 import puzzlelab
-from puzzlelab import Crash, Puzzle, PuzzleError, system
+from puzzlelab import Crash, Puzzle, PuzzleError, processes, system
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.errors import OutOfLimits
 from puzzlelab.runtime import worker
@@ -50,7 +50,7 @@ ENDLESS = {"python": "while True: pass", "c": "sum(itertools.count())", "asleep"
 
 @pytest.fixture(params=[True, False], ids=["fork", "spawn"])
 def any_worker(request, monkeypatch):
-    monkeypatch.setattr(system, "CAN_FORK", request.param and system.CAN_FORK)
+    monkeypatch.setattr(processes, "CAN_FORK", request.param and processes.CAN_FORK)
     worker.retire_idle_workers()
 
 
@@ -155,7 +155,7 @@ def test_what_a_stopped_run_left_behind_does_not_count_against_the_next():
     assert not system.exceeds(limit)
 
 
-@pytest.mark.skipif(not system.CAN_FORK, reason="only a fork inherits pipes")
+@pytest.mark.skipif(not processes.CAN_FORK, reason="only a fork inherits pipes")
 def test_a_worker_that_left_by_itself_does_not_harm_the_next():
     gone = Worker()
     gone.call(os.getpid)

@@ -9,8 +9,8 @@ import pytest
 
 import puzzlelab
 from puzzlelab import PuzzleError, Result
+from puzzlelab.processes import join_command
 from puzzlelab.runtime.settings import Limits
-from puzzlelab.system import join_command
 from puzzlelab.verbs.compare.bench import Terms
 from puzzlelab.verbs.compare.contenders import Contender
 from puzzlelab.verbs.compare.output import CompareReport

@@ -12,7 +12,7 @@ import pytest
 from helpers import cli
 
 import puzzlelab
-from puzzlelab import Peg, Permutations, PuzzleError, Result, system, verify
+from puzzlelab import Peg, Permutations, PuzzleError, Result, processes, system, verify
 from puzzlelab.verbs.verify import reference
 
 THREE = Permutations(size=3)
@@ -210,9 +210,9 @@ def test_a_function_that_swallows_every_exception_is_stopped():
                 while True:
                     pass
 
-    before = set(system._children)
+    before = set(system.counted_children)
     assert verify(Permutations(size=1), solver, time_limit=0.1).fault == "hang"
-    assert system._children <= before
+    assert set(system.counted_children) <= before
 
 
 @pytest.mark.parametrize(
@@ -248,7 +248,7 @@ def test_a_function_sees_a_setting_that_was_changed_after_import(monkeypatch):
 
 
 def test_a_function_that_cannot_be_sent_is_refused(monkeypatch):
-    monkeypatch.setattr(system, "CAN_FORK", False)
+    monkeypatch.setattr(processes, "CAN_FORK", False)
     lock = threading.Lock()
     with pytest.raises(PuzzleError, match="cannot be sent"):
         verify(THREE, lambda line: lock.locked())

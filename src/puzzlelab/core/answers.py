@@ -49,9 +49,6 @@ def without_outer_list(text: str) -> str:
     return nested[1].translate(_ROUND) if nested else text
 
 
-# The part of a family that talks to other people's solvers, and knows how they usually go wrong.
-
-
 @dataclass(frozen=True, kw_only=True)
 class Layout:
     """How a puzzle is written for a solver. The default is the puzzle's own line."""

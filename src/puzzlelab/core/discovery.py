@@ -18,7 +18,6 @@ from puzzlelab.core.family import METHOD_NAME, Family
 from puzzlelab.core.method import Search
 from puzzlelab.core.puzzle import Goal, Puzzle
 from puzzlelab.errors import PuzzleError
-from puzzlelab.io.text import plural
 
 PuzzleClass = type[Puzzle[Any]]
 
@@ -278,9 +277,8 @@ def _require_a_whole_class(puzzle_class: PuzzleClass, code: Code) -> None:
             "which raises BrokenRule unless the solution is legal"
         )
     if missing := sorted(puzzle_class.__abstractmethods__):
-        raise PuzzleError(
-            f"{code.path}: {name} needs the {plural(len(missing), 'method')[2:]} {', '.join(missing)}"
-        )
+        methods = "methods" if len(missing) > 1 else "method"
+        raise PuzzleError(f"{code.path}: {name} needs the {methods} {', '.join(missing)}")
     with code.blamed():
         puzzle_class.model_rebuild()  # a bad annotation shows now, with the file's name
     goal: Any = inspect.getattr_static(puzzle_class, "goal")

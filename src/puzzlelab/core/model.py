@@ -81,8 +81,6 @@ def unhandled(puzzle: Puzzle[Any], code: Code, handles: Any = None) -> str | Non
     return f"it does not handle {', '.join(missing)}" if missing else None
 
 
-# A model: a function that states a puzzle to CP-SAT or as CNF. Built-in ones and a user's are alike.
-
 MODELS_FOLDER = Path(next(iter(import_module("puzzlelab.models").__path__)))
 """`models` in the repository, which is installed inside the package."""
 _ANSWERS = ("one", "all")

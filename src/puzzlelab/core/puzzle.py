@@ -11,8 +11,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from puzzlelab.core.complaints import complaint
-from puzzlelab.core.keys import read_typed_keys
+from puzzlelab.core.keys import complaint, read_typed_keys
 from puzzlelab.core.solutions import from_json_text, to_json_text
 from puzzlelab.errors import PuzzleError, Unsupported, unknown
 

@@ -64,6 +64,17 @@ class Result:
         return self.found if self.status == "complete" else None
 
     @property
+    def is_answered(self) -> bool:
+        """Whether the method found all that it was asked for."""
+        return self.status in ("complete", "limit")
+
+    def unless_interrupted(self) -> "Result":
+        """For a run that is a step of longer work, all of which Ctrl-C should end."""
+        if self.status == "interrupted":
+            raise KeyboardInterrupt
+        return self
+
+    @property
     def method(self) -> str:
         """The engine and its model or strategy, for people to read."""
         return " ".join(dict.fromkeys(filter(None, [self.engine, self.model, self.strategy]))) or "the rules"

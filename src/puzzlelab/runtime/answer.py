@@ -2,6 +2,7 @@
 
 import time
 import warnings
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -17,8 +18,10 @@ from puzzlelab.runtime.choose import first_choice, is_long_list
 from puzzlelab.runtime.cross_check import UNTESTED, confirmed, cross_check, listing_by_parts
 from puzzlelab.runtime.jobs import within
 from puzzlelab.runtime.portfolio import Race
-from puzzlelab.runtime.run import Emit, run
+from puzzlelab.runtime.run import run
 from puzzlelab.runtime.settings import Settings
+
+Emit = Callable[[str], None]
 
 
 def solve_question(puzzle: Puzzle[Any], limit: int | None, every: bool) -> Question:
@@ -73,43 +76,40 @@ def answer(
     if may_try and (quick_try := family.quick_try(puzzle, question)):
         monitor = Monitor(question.limit)
         strategy, monitor.node_budget = quick_try
-        result = run(puzzle, SearchChoice(family.strategies[strategy]), question, settings, monitor=monitor)
+        result = run(puzzle, SearchChoice(family.strategies[strategy]), question, settings, monitor)
         if monitor.nodes != monitor.node_budget:
             return _emitted(result, emit)
         settings = settings.less(result.seconds)
     note = _test_the_parts(puzzle, choice, question, settings) if settings.asks_for_parts else None
+    monitor = Monitor(question.limit)
+    monitor.emit = emit
     if settings.checkpoint or settings.cluster:
-        result = run(puzzle, choice, question, settings, emit)
+        result = run(puzzle, choice, question, settings, monitor)
         return replace(result, note=note or result.note)
-    return run_or_race(puzzle, choice, question, settings, emit)
+    return run_or_race(puzzle, choice, question, settings, monitor)
 
 
 def run_or_race(
-    puzzle: Puzzle[Any],
-    choice: Choice,
-    question: Question,
-    settings: Settings,
-    emit: Emit | None = None,
-    monitor: Monitor | None = None,
+    puzzle: Puzzle[Any], choice: Choice, question: Question, settings: Settings, monitor: Monitor
 ) -> Result:
-    """Run the chosen method. Under `auto`, another may answer in its place. `monitor` is for stopping it."""
+    """As `run`, but under `auto` another method may answer in the place of the chosen one."""
     is_long = is_long_list(question)
     is_open = settings.is_auto and not settings.watcher and not (is_long and puzzle.goal)
     if not (is_open and (others := family_of(puzzle).portfolio(puzzle, question))):
-        return run(puzzle, choice, question, settings, emit, monitor=monitor)
+        return run(puzzle, choice, question, settings, monitor)
 
     # A long list is streamed, by the method that finds a first solution soonest.
     asked, start = Question(listing=True, limit=1) if is_long else question, time.monotonic()
-    winner, result = Race(puzzle, asked, settings, monitor or Monitor()).winner(choice, others)
+    winner, result = Race(puzzle, asked, settings, monitor).winner(choice, others)
     # The checker vouches for each solution, but not for there being no more, or none better.
     claims_all = result.status == "complete" or (result.status == "limit" and (puzzle.goal or is_long))
     if claims_all and _stands_in(puzzle, choice, winner):
         result = confirmed(puzzle, choice, winner, result, settings.less(time.monotonic() - start).limits)
     if not is_long:
-        return _emitted(result, emit)
+        return _emitted(result, monitor.emit)
     if result.status != "limit":
         return replace(result, distinct=0 if question.up_to_symmetry and result.count == 0 else None)
-    listed = run(puzzle, winner, question, settings.less(time.monotonic() - start), emit, monitor=monitor)
+    listed = run(puzzle, winner, question, settings.less(time.monotonic() - start), monitor)
     return replace(listed, note=result.note)
 
 
@@ -128,11 +128,8 @@ def _test_the_parts(
         cross_check(puzzle, choice, by_parts, settings.limits)
     name = family.default_strategy(puzzle, question) if settings.is_auto else None
     if name and isinstance(choice, ModelChoice) and not family.code.is_trusted:
-        return (
-            None
-            if cross_check(puzzle, SearchChoice(family.strategies[name]), choice, settings.limits)
-            else UNTESTED
-        )
+        is_tested = cross_check(puzzle, SearchChoice(family.strategies[name]), choice, settings.limits)
+        return None if is_tested else UNTESTED
     return None
 
 

@@ -111,8 +111,7 @@ class _Batch:
         if not self._settings.names_formulation and (reason := item.puzzle.obstacle()):
             return _settled(refuted(item.puzzle, reason, question))
         settings = self._settings
-        # A method that holds the GIL gets a worker behind each thread, which is worth it only for a long
-        # batch.
+        # A method that holds the GIL needs a worker behind each thread, which only a long batch repays.
         pool = self._pool(is_worth_cores=choice.stops_when_told and choice.compiled)
         return pool.submit(_answer_puzzle, item.puzzle, choice, question, settings.limits, settings.is_auto)
 
@@ -140,7 +139,7 @@ class _Batch:
             result = ticket.outcome.result()
         except Unsupported as refusal:  # of this puzzle; the method may take the others
             result = PuzzleError(f"{ticket.item.place}: {refusal}")
-        if self._checkpoint and isinstance(result, Result) and result.status in ("complete", "limit"):
+        if self._checkpoint and isinstance(result, Result) and result.is_answered:
             self._checkpoint.record(ticket.number, asdict(result) | {"stats": {}})
         yield result if isinstance(result, PuzzleError) else Answer(ticket.item, ticket.question, result)
 
@@ -198,4 +197,4 @@ def _answer_puzzle(
     monitor = Monitor(question.limit)
     with stoppable(job, monitor):
         settings = Settings(limits=limits, jobs=1)
-        return (run_or_race if is_auto else run)(puzzle, choice, question, settings, monitor=monitor)
+        return (run_or_race if is_auto else run)(puzzle, choice, question, settings, monitor)

@@ -1,12 +1,13 @@
 """From the user's options to one method."""
 
 import math
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
-from puzzlelab.core.code import Code, SourceFile, is_python_file
+from puzzlelab.core.code import SourceFile, is_python_file
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.family import REFERENCE_SEARCH, Family, Strategy
 from puzzlelab.core.method import FunctionSearch
@@ -17,6 +18,8 @@ from puzzlelab.engines.choice import Choice, ModelChoice, SearchChoice
 from puzzlelab.errors import PuzzleError, Unsupported, unknown
 from puzzlelab.runtime.jobs import within
 from puzzlelab.runtime.settings import Limits, Settings
+
+M = TypeVar("M", Strategy, Model)
 
 ENGINES = ("auto", "backtrack", "cpsat", "sat", "sweep", "cover", "propagate")
 _LONGEST_HELD_LIST = 20
@@ -41,12 +44,12 @@ def choose(puzzle: Puzzle[Any], question: Question, settings: Settings) -> Choic
             raise Unsupported(f"--watch shows a search called {strategy}, and this family has none")
         if (strategy := strategy or family.default_strategy(puzzle, question)) is None:
             raise Unsupported(f"the {family.name} family has no search: it needs search(puzzle)")
-        return SearchChoice(find_strategy(family, strategy, settings.limits))
+        return SearchChoice(find_method(Strategy, family, strategy, settings.limits))
 
     name = settings.model or default_model(puzzle, question, engine, settings.solver_options)
     if name is None:
         raise Unsupported(f"the {family.name} family has no model for the engine {engine}")
-    model = find_model(family, name, settings.limits)
+    model = find_method(Model, family, name, settings.limits)
     if engine == "auto":
         is_encoded = settings.solver_options != SolverOptions(params=settings.solver_options.params)
         engine = "sat" if (model.is_cnf or is_encoded) and settings.solver_options.suits("sat") else "cpsat"
@@ -98,30 +101,17 @@ def _require_a_use(solver_options: SolverOptions, model: Model, engine: str) -> 
         raise Unsupported(f"--param: the {engine} engine takes no parameters")
 
 
-def find_strategy(family: Family[Any, Any], name: str | Path, limits: Limits | None = None) -> Strategy:
-    """One of the family's, or the search in a file. With `limits` the file is run now, within them."""
+def find_method(kind: type[M], family: Family[Any, Any], name: str | Path, limits: Limits | None = None) -> M:
+    """One of the family's strategies or models, or the one in a file. With `limits` the file is run now."""
     if is_python_file(name):
-        strategy = Strategy.from_file(name)
-        _run_file(strategy.code, limits)
-        return strategy
-    if name not in family.strategies:
-        raise unknown(f"{family.name} strategy", str(name), family.strategies)
-    return family.strategies[str(name)]
-
-
-def find_model(family: Family[Any, Any], name: str | Path, limits: Limits | None = None) -> Model:
-    if is_python_file(name):
-        model = Model.from_file(name)
-        _run_file(model.code, limits)
-        return model
-    if name not in family.models:
-        raise unknown(f"{family.name} model", str(name), family.models)
-    return family.models[str(name)]
-
-
-def _run_file(code: Code, limits: Limits | None) -> None:
-    if limits and isinstance(code, SourceFile) and not code.has_run:
-        within(limits, lambda: code.names, f"running {code.path}")
+        method = kind.from_file(name)
+        if limits and isinstance(code := method.code, SourceFile) and not code.has_run:
+            within(limits, lambda: code.names, f"running {code.path}")
+        return method
+    known: Mapping[str, Any] = family.models if kind is Model else family.strategies
+    if name not in known:
+        raise unknown(f"{family.name} {kind.__name__.lower()}", str(name), known)
+    return cast(M, known[str(name)])
 
 
 def _auto_engine(

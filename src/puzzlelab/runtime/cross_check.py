@@ -26,10 +26,9 @@ from puzzlelab.errors import PuzzleError, Unsupported, WrongSolution
 from puzzlelab.runtime.run import run
 from puzzlelab.runtime.settings import Limits, Settings
 
-# Where the runs contradict one another, the rules, or the published answer.
-
 
 def differences(runs: Sequence[Result], obstacle: str | None, published: Mapping[str, Any]) -> list[str]:
+    """Where the runs contradict one another, the rules, or the published answer."""
     found: list[str] = []
     for result in runs:
         found += _own_faults(result, obstacle, published)
@@ -79,7 +78,7 @@ def _lacks(whole: Result, other: Result) -> Iterator[str]:
         yield f"{whole.method} counts {whole.distinct} classes, but {other.method} {other.distinct}"
 
 
-# Testing a method that is about to answer in place of a user's search.
+# Trying two methods on smaller puzzles
 
 UNTESTED = "this rests on the model alone: the search finished no puzzle to test it on"
 
@@ -154,10 +153,9 @@ def _run(
             monitor.stop("timeout")
 
     start = time.monotonic()
-    result = run(puzzle, choice, question, Settings(limits=limits, jobs=1, on_progress=ration))
-    if result.status == "interrupted":
-        raise KeyboardInterrupt
-    return result
+    return run(
+        puzzle, choice, question, Settings(limits=limits, jobs=1, on_progress=ration)
+    ).unless_interrupted()
 
 
 def _require_agreement(puzzle: Puzzle[Any], *results: Result) -> None:

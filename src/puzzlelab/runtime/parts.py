@@ -31,8 +31,6 @@ def open_pool(size: int, cluster: str | None, *, compiled: bool) -> Pool:
     return ThreadPool(size) if compiled else ProcessPool(size)
 
 
-# A count in parts: here at first, then on a pool if it proves long. Each part is added exactly once.
-
 # How long a count runs alone before more cores are worth their start-up.
 THREAD_PATIENCE = 0.01
 PROCESS_PATIENCE = 3.0

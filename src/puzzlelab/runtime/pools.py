@@ -62,8 +62,6 @@ def stop_job(job: str) -> None:
         monitor.stop("interrupted")
 
 
-# Places where tasks run. A task is a function whose first argument is the job's name.
-
 T = TypeVar("T")
 
 _ATTEMPTS = 3

@@ -21,7 +21,7 @@ from puzzlelab.engines.choice import Choice
 from puzzlelab.errors import Unsupported
 from puzzlelab.runtime.choose import choose
 from puzzlelab.runtime.jobs import POLL_SECONDS
-from puzzlelab.runtime.run import Run
+from puzzlelab.runtime.run import Run, Task
 from puzzlelab.runtime.settings import Settings
 from puzzlelab.system import exceeds
 
@@ -71,7 +71,7 @@ class Race:
 
     def winner(self, first: Choice, others: Sequence[Candidate]) -> tuple[Choice, Result]:
         """The method that answers first, and its result."""
-        self._first = _Entrant(Run(self._puzzle, first, self._question, self._settings))
+        self._first = _Entrant(Run(Task(self._puzzle, first, self._question, self._settings)))
         self._entrants.append(self._first)
         waiting = list(others)
         status: Status = "memory"
@@ -113,7 +113,7 @@ class Race:
                 named = replace(alone, engine=candidate.engine, strategy=candidate.strategy)
                 choice = choose(self._puzzle, question, named)
                 if choice.names != self._first.run.choice.names:
-                    run = Run(self._puzzle, choice, question, alone)
+                    run = Run(Task(self._puzzle, choice, question, alone))
                     self._entrants.append(_Entrant(run, candidate.share, charged=self._first.charged))
 
     def _step(self) -> tuple[Choice, Result] | None:
@@ -179,7 +179,7 @@ class Race:
             distinct = 0 if self._question.up_to_symmetry else None
             return replace(result, distinct=distinct) if result.count == 0 else None
         self._partial.append(result)
-        return result if result.status in ("complete", "limit") else None
+        return result if result.is_answered else None
 
     def _keep_within_memory(self) -> None:
         """The largest drops out. Of those in this process, that is taken to be the latest."""

@@ -1,7 +1,6 @@
 """Running one method on one puzzle."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,8 +18,6 @@ from puzzlelab.runtime import jobs
 from puzzlelab.runtime.checkpoint import Checkpoint
 from puzzlelab.runtime.settings import Settings
 
-Emit = Callable[[str], None]
-
 _NOT_CLOSED = "the method's solutions are not closed under symmetry; `check` shows a lost one"
 
 
@@ -29,34 +26,25 @@ def run(
     choice: Choice,
     question: Question,
     settings: Settings,
-    emit: Emit | None = None,
-    *,
     monitor: Monitor | None = None,
 ) -> Result:
-    """Run this very method, with no short cut. Solutions go to `emit` if given, or else into the result."""
-    return Run(puzzle, choice, question, settings, emit, monitor).to_the_end()
+    """Run this very method, with no short cut. Solutions go to `monitor.emit` if set, or into the result."""
+    return Run(Task(puzzle, choice, question, settings), monitor).to_the_end()
 
 
 class Run:
     """The waiting side of a run. A portfolio drives it step by step."""
 
-    def __init__(
-        self,
-        puzzle: Puzzle[Any],
-        choice: Choice,
-        question: Question,
-        settings: Settings,
-        emit: Emit | None = None,
-        monitor: Monitor | None = None,
-    ) -> None:
-        self.choice, self.question, self._settings = choice, question, settings
-        self._task = _Task(puzzle, choice, question, replace(settings, on_progress=None, watcher=None))
-        self._in_worker = settings.uses_workers and not choice.stops_when_told
+    def __init__(self, task: "Task", monitor: Monitor | None = None) -> None:
+        self.choice, self.question, self._settings = task.choice, task.question, task.settings
+        settings = task.settings
+        self._task = replace(task, settings=replace(settings, on_progress=None, watcher=None))
+        self._in_worker = settings.uses_workers and not task.choice.stops_when_told
         self._job: jobs.Job[_Ending] | None = None
         self._solutions: list[str] = []
         self._began = time.perf_counter()
-        self.monitor = monitor = monitor or Monitor(question.limit)
-        monitor.emit, monitor.watcher = emit or self._solutions.append, settings.watcher
+        self.monitor = monitor = monitor or Monitor(task.question.limit)
+        monitor.emit, monitor.watcher = monitor.emit or self._solutions.append, settings.watcher
         monitor.memory, monitor.cores = settings.limits.memory, settings.cores
 
     def to_the_end(self) -> Result:
@@ -119,7 +107,7 @@ class _Ending:
 
 
 @dataclass(frozen=True)
-class _Task:
+class Task:
     """The working side of a run, which may be in another process."""
 
     puzzle: Puzzle[Any]

@@ -1,6 +1,7 @@
 """How to go about a job, as opposed to what is asked."""
 
 import math
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Any
 
 from puzzlelab.core.model import SolverOptions
 from puzzlelab.core.monitor import Monitor
-from puzzlelab.errors import PuzzleError
-from puzzlelab.system import parse_size, safe_memory, usable_cores
+from puzzlelab.errors import PuzzleError, excerpt
+from puzzlelab.system import safe_memory, usable_cores
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,10 @@ class Settings:
     def less(self, seconds: float) -> "Settings":
         return replace(self, limits=self.limits.less(seconds))
 
+    def within(self, seconds: float | None) -> "Settings":
+        """The same, with another time limit."""
+        return replace(self, limits=replace(self.limits, seconds=seconds))
+
     @property
     def cores(self) -> int:
         return self.jobs or usable_cores()
@@ -68,3 +73,14 @@ class Settings:
     @property
     def asks_for_parts(self) -> bool:
         return bool(self.checkpoint or self.cluster or (self.jobs or 1) > 1)
+
+
+def parse_size(size: str | float) -> int:
+    """Bytes from a size such as `500M` or `1.5GB`, in powers of 1024."""
+    match = re.fullmatch(
+        r"(\d{1,20}(?:\.\d+)?) *([kmgt]?)(?:i?b)?",
+        (size if isinstance(size, str) else f"{size:f}").strip().lower(),
+    )
+    if not match or float(match[1]) == 0:
+        raise PuzzleError(f"memory: {excerpt(size)} is not a size such as 500M or 2G")
+    return int(float(match[1]) * 1024 ** " kmgt".index(match[2] or " "))

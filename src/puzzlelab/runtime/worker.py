@@ -21,7 +21,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar, cast
 
-from puzzlelab import system
+from puzzlelab import processes, system
 from puzzlelab.errors import Crash
 from puzzlelab.kernels import compiling
 
@@ -61,7 +61,7 @@ def is_any_thread_at_work() -> bool:
 
 
 def can_fork() -> bool:
-    return system.CAN_FORK and not is_any_thread_at_work()
+    return processes.CAN_FORK and not is_any_thread_at_work()
 
 
 class Worker:
@@ -70,7 +70,7 @@ class Worker:
     def __init__(self, *, may_fork: bool = True, keeps_streams: bool = False) -> None:
         """With `keeps_streams` it has our standard input and output. Otherwise what it prints is relayed."""
         self._may_fork, self._keeps_streams = may_fork, keeps_streams
-        self._process: system.Child | None = None
+        self._process: processes.Child | None = None
         self._messages: queue.Queue[bytes | None] = queue.Queue(maxsize=1024)
         self._is_killed = False
         self._reply: tuple[bool, Any] | None = None
@@ -177,13 +177,13 @@ class Worker:
                     from puzzlelab.runtime.sending import share_classes
 
                     share_classes()
-                self._process = system.fork(
+                self._process = processes.fork(
                     lambda asked, told: _serve(asked, told, self._keeps_streams, request), self._keeps_streams
                 )
             else:
                 path = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
                 code = f"from {__name__} import _serve_new; _serve_new({self._keeps_streams})"
-                self._process = system.spawn(code, {"PYTHONPATH": path}, self._keeps_streams)
+                self._process = processes.spawn(code, {"PYTHONPATH": path}, self._keeps_streams)
         threading.Thread(target=self._listen, args=(self._process.replies,), daemon=True).start()
         return forks
 
@@ -230,7 +230,7 @@ class Worker:
         self._process.wait(1.0)
         self.kill()
         status = self._process.wait(0) or 0
-        return Crash(f"the worker process ended with {system.fatal_cause(status) or f'status {status}'}")
+        return Crash(f"the worker process ended with {processes.fatal_cause(status) or f'status {status}'}")
 
 
 def borrow() -> Worker:
@@ -269,7 +269,7 @@ def _forget_workers() -> None:
     _working_threads.clear()
 
 
-if system.CAN_FORK:
+if processes.CAN_FORK:
     os.register_at_fork(after_in_child=_forget_workers)
 
 
@@ -333,7 +333,7 @@ class _Relayed(io.TextIOBase):
 
 
 def _serve_new(keeps_streams: bool) -> None:
-    _serve(*system.pipes_to_parent(), keeps_streams, None)
+    _serve(*processes.pipes_to_parent(), keeps_streams, None)
 
 
 def _serve(incoming: BinaryIO, replies: BinaryIO, keeps_streams: bool, first: Request | None) -> None:

@@ -11,9 +11,9 @@ from typing import Annotated, Any, ParamSpec, TypeVar, Unpack, get_args, get_ori
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from puzzlelab.core.code import is_python_file
-from puzzlelab.core.complaints import wanted
 from puzzlelab.core.discovery import family_of, is_users
 from puzzlelab.core.entries import Entry
+from puzzlelab.core.keys import wanted
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Status

@@ -119,10 +119,10 @@ def figures_of(puzzles: Input) -> list[Figure]:
 def answer_of(figure: Figure, limits: Limits) -> Solved:
     puzzle = figure.puzzle
     question = solve_question(puzzle, None, False)
-    result = answer(puzzle, question, Settings(limits=limits, jobs=1), cold=not figure.title)
-    if result.status == "interrupted":
-        raise KeyboardInterrupt
-    is_settled = result.status in ("complete", "limit")
+    result = answer(
+        puzzle, question, Settings(limits=limits, jobs=1), cold=not figure.title
+    ).unless_interrupted()
+    is_settled = result.is_answered
     is_as_expected = is_settled and result.found == 1
     remark = "" if is_as_expected else verdict(puzzle, question, result)
     if remark:

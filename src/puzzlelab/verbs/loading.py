@@ -109,9 +109,9 @@ def judged(entry: Entry, limits: Limits) -> Entry:
 
 def _doubt(puzzle: Puzzle[Any], stored: str | None, limits: Limits) -> str | None:
     """Why the rules that were read may not be all, or None if they settle the solution."""
-    result = answer(puzzle, Question(listing=True, limit=2), Settings(limits=limits), cold=True)
-    if result.status == "interrupted":
-        raise KeyboardInterrupt
+    result = answer(
+        puzzle, Question(listing=True, limit=2), Settings(limits=limits), cold=True
+    ).unless_interrupted()
     if result.count is None and result.found < 2:
         return f"the search for a single solution is unfinished ({result.status})"
     if result.found != 1:

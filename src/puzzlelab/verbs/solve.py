@@ -106,7 +106,7 @@ def _answered(
                 protect_inputs(output, *files_read(puzzle, puzzles, options))
             writer = stack.enter_context(file_writer(output, puzzles)) if output else None
             if puzzles.single:
-                settings = replace(settings, limits=settings.limits.less(puzzles.seconds))
+                settings = settings.less(puzzles.seconds)
                 result = _answer_one(puzzles.single, ask, settings, observer)
                 if writer and not result.solutions:
                     raise NothingToWrite

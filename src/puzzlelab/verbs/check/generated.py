@@ -139,16 +139,14 @@ def _shrunk(
     """A simpler puzzle, such as one with a clue less, may have far more solutions. Those are passed over."""
     most = max([_FEW_SOLUTIONS, *(result.found for result in report.runs)])
     seconds = min(settings.limits.seconds or _STEP_SECONDS, _STEP_SECONDS)
-    settings = replace(settings, limits=replace(settings.limits, seconds=seconds))
+    settings = settings.within(seconds)
 
     def has_few_solutions(simpler: Puzzle[Any]) -> bool:
         try:
             result = answer(simpler, Question(limit=most + 1), Settings(limits=settings.limits, jobs=1))
         except Exception:
             return True  # this may be the very fault, and the check will report it
-        if result.status == "interrupted":
-            raise KeyboardInterrupt
-        return result.count is not None
+        return result.unless_interrupted().count is not None
 
     def disagrees(simpler: Puzzle[Any], _: Puzzle[Any]) -> CheckReport | None:
         try:

@@ -41,11 +41,9 @@ def whose_fault(
     model = f"the model {choice.model.name}"
     plainest = replace(choice, solver_options=replace(choice.solver_options, params=_PLAINEST))
     try:
-        again = run(puzzle, plainest, question, settings)
+        again = run(puzzle, plainest, question, settings).unless_interrupted()
     except WrongSolution:
         return f"{model} is at fault, not the solver: without presolve CP-SAT finds an illegal solution in it"
-    if again.status == "interrupted":
-        raise KeyboardInterrupt
     if again.status != "complete":
         return f"without presolve CP-SAT did not finish, so the fault may be its own or that of {model}"
     if disputed and _answer(again) == _answer(disputed):
@@ -129,7 +127,9 @@ class CrossCheck:
 
         result = None
         try:
-            result = run(self.puzzle, choice, question, replace(self._within(seconds), on_progress=poll))
+            result = run(
+                self.puzzle, choice, question, replace(self.settings.within(seconds), on_progress=poll)
+            )
             self.is_interrupted = result.status == "interrupted"
         except WrongSolution as wrong:
             self.faults.append(f"{choice.label} wrongly allows {wrong.solution}: {wrong.cause}")
@@ -176,7 +176,7 @@ class CrossCheck:
 
     def ask_the_family(self) -> None:
         if type(family_of(self.puzzle)).faults is not Family.faults:
-            limits = self._within(self.settings.limits.seconds or _FAMILY_SECONDS).limits
+            limits = self.settings.within(self.settings.limits.seconds or _FAMILY_SECONDS).limits
             found = supervise(partial(_faults, self.puzzle), monitor := Monitor(), limits, in_worker=True)
             self.faults += found or []
             self.is_refuted, self.is_interrupted = bool(found), monitor.status == "interrupted"
@@ -211,11 +211,10 @@ class CrossCheck:
                 seconds = min(
                     self.settings.limits.seconds or METHOD_SECONDS, max(self.seconds_left, _BLAME_SECONDS)
                 )
-                verdicts.append(whose_fault(self.puzzle, choice, question, self._within(seconds), result))
+                verdicts.append(
+                    whose_fault(self.puzzle, choice, question, self.settings.within(seconds), result)
+                )
         return list(dict.fromkeys(filter(None, verdicts)))
-
-    def _within(self, seconds: float) -> Settings:
-        return replace(self.settings, limits=replace(self.settings.limits, seconds=seconds))
 
 
 def has_search(puzzle: Puzzle[Any], settings: Settings) -> bool:

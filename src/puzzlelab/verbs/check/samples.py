@@ -64,7 +64,7 @@ class _Sampler:
 
     def agree_on(self, part: Puzzle[Any], share: float) -> bool:
         whole = self.cross_check
-        settings = replace(whole.settings, limits=replace(whole.settings.limits, seconds=None), jobs=1)
+        settings = replace(whole.settings.within(None), jobs=1)
         cross_check = CrossCheck(part, settings, {})
         cross_check.is_rationed, cross_check.deadline = True, self.deadline
         if self._finishes(cross_check, self.searches[0]):

@@ -67,7 +67,7 @@ def load(task: Task) -> bool:
 
 def warm_up(task: Task) -> bool:
     """Run briefly, and let any compiling end, until no more kernels are needed. True if some were."""
-    brief = replace(task.settings, limits=replace(task.settings.limits, seconds=_WARM_UP_SECONDS))
+    brief = task.settings.within(_WARM_UP_SECONDS)
     compiled = False
     while True:
         with _CompileWatch() as watch:

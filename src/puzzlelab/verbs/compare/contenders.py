@@ -8,6 +8,7 @@ from typing import Any
 from puzzlelab.core.code import is_python_file
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.entries import Entry
+from puzzlelab.core.family import Strategy
 from puzzlelab.core.formula import AT_MOST_ONE_ENCODINGS, CARDINALITY_ENCODINGS, Formula
 from puzzlelab.core.graphs import GRAPH_ENCODINGS
 from puzzlelab.core.model import INTEGER_ENCODINGS, Model, SolverOptions
@@ -15,7 +16,7 @@ from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question
 from puzzlelab.engines.sat.backends import BACKENDS
 from puzzlelab.errors import Crash, PuzzleError, Unsupported
-from puzzlelab.runtime.choose import ENGINES, default_model, find_model, find_strategy, valid_engine
+from puzzlelab.runtime.choose import ENGINES, default_model, find_method, valid_engine
 from puzzlelab.runtime.worker import Overran, Worker
 from puzzlelab.verbs.verify.program import Command, Program
 from puzzlelab.verbs.verify.protocol import Conventions
@@ -89,7 +90,7 @@ def contenders(puzzle: Puzzle[Any], question: Question, selection: Selection) ->
     strategies = selection.strategies or ([ALL] if everything or "backtrack" in engines else [])
     chosen = [Contender("auto", named=True)] if "auto" in engines else []
     for name in _expand(strategies, family.strategies):
-        find_strategy(family, name)
+        find_method(Strategy, family, name)
         chosen.append(Contender("backtrack", strategy=name, named=name in strategies))
 
     models = selection.models or ([ALL] if everything or solvers or tuned else [])
@@ -153,7 +154,7 @@ def _expand(names: Iterable[str], known: Iterable[str], wildcard: str = ALL) -> 
 def _model_contenders(
     puzzle: Puzzle[Any], question: Question, name: str, solvers: Sequence[str], selection: Selection
 ) -> Iterator[Contender]:
-    model, named = find_model(family_of(puzzle), name), name in selection.models
+    model, named = find_method(Model, family_of(puzzle), name), name in selection.models
     if is_python_file(name) and not _loads(model):
         yield Contender(solvers[0] if solvers else "auto", name, named=True)  # its run reports the failure
         return

@@ -14,7 +14,7 @@ from puzzlelab.verbs.verify.counts import is_bare_count
 from puzzlelab.verbs.verify.judge import judge_output, mishap_of
 from puzzlelab.verbs.verify.program import Program
 from puzzlelab.verbs.verify.protocol import Conventions, Output, Prints, Verdict
-from puzzlelab.verbs.verify.reference import Reference, within_seconds
+from puzzlelab.verbs.verify.reference import Reference
 from puzzlelab.verbs.verify.saved import judge_saved
 from puzzlelab.verbs.verify.trial import MOST_BYTES
 
@@ -48,7 +48,7 @@ class ProgramBench:
         """One process for these puzzles, each of which gets an equal share of its time."""
         self.on_wait(f"{entries[0].place}: {self.contender.label}")
         limit = self.terms.limits.seconds or float("inf")
-        settings = within_seconds(Settings(limits=self.terms.limits, jobs=1), max(limit, self._patience))
+        settings = Settings(limits=self.terms.limits, jobs=1).within(max(limit, self._patience))
         first = [Reference(entry.puzzle, self._conventions, settings) for entry in entries]
         readings = [[each.under(prints=prints) for each in first] for prints in self._likely_prints()]
         program, puzzles = Program(self.contender.solver or ""), [entry.puzzle for entry in entries]

@@ -18,8 +18,8 @@ from puzzlelab.core.code import is_python_file
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Result
+from puzzlelab.processes import join_command
 from puzzlelab.runtime.checkpoint import Checkpoint, digest
-from puzzlelab.system import join_command
 from puzzlelab.verbs.compare.bench import Terms
 from puzzlelab.verbs.compare.contenders import Contender, program_files
 from puzzlelab.verbs.compare.runs import Run, Sample

@@ -24,7 +24,7 @@ class Sample:
 
     @property
     def answered(self) -> bool:
-        return self.result.status in ("complete", "limit")
+        return self.result.is_answered
 
     @property
     def build_seconds(self) -> float | None:

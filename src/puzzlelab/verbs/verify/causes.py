@@ -14,7 +14,7 @@ from puzzlelab.core.symmetry import knows_symmetry, orbit, symmetries_of
 from puzzlelab.errors import BrokenRule, PuzzleError
 from puzzlelab.verbs.verify.judge import judge
 from puzzlelab.verbs.verify.protocol import Verdict
-from puzzlelab.verbs.verify.reference import MOST_LISTED, Reference, bare_answer, solution_in, within_seconds
+from puzzlelab.verbs.verify.reference import MOST_LISTED, Reference, bare_answer, solution_in
 
 _SECONDS = 5.0
 """For each answer that is worked out only to test a guess."""
@@ -29,7 +29,7 @@ def causes(reference: Reference, verdict: Verdict) -> list[str]:
             "or it prints no line for one of them"
         ]
     hurried = reference.under()
-    hurried.settings = within_seconds(reference.settings, _SECONDS)
+    hurried.settings = reference.settings.within(_SECONDS)
     found: list[str] = []
     for guesses in (_numbering, _symmetry, _counter, _misreadings, _of_the_family):
         with suppress(PuzzleError):  # a guess may make a puzzle that is malformed, or that no method takes

@@ -15,7 +15,7 @@ from puzzlelab.verbs.verify.causes import causes
 from puzzlelab.verbs.verify.judge import judge_output
 from puzzlelab.verbs.verify.program import FILE, PUZZLE, Program
 from puzzlelab.verbs.verify.protocol import Conventions, Output, Verdict
-from puzzlelab.verbs.verify.reference import Reference, within_seconds
+from puzzlelab.verbs.verify.reference import Reference
 from puzzlelab.verbs.verify.report import VerifyReport
 from puzzlelab.verbs.verify.request import Request
 from puzzlelab.verbs.verify.trial import FLOOD_BYTES, Failure, Shrinker, Trial, ignores_input
@@ -41,7 +41,7 @@ def working_conventions(
     assert isinstance(trial.solver, Program)
     deadline = time.monotonic() + _PROBING_SECONDS
     patience = min(trial.seconds, max(_LEAST_PATIENCE, trial.patience))
-    settings = within_seconds(trial.settings, _REFERENCE_SECONDS)
+    settings = trial.settings.within(_REFERENCE_SECONDS)
     counted = [
         Reference(case.puzzle, replace(case.conventions, prints="count"), settings, _MOST_COUNTED)
         for case in cases

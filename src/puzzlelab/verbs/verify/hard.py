@@ -15,7 +15,7 @@ from puzzlelab.errors import PuzzleError
 from puzzlelab.verbs.cases import in_time, keys_held
 from puzzlelab.verbs.verify.judge import judge_output
 from puzzlelab.verbs.verify.protocol import Verdict
-from puzzlelab.verbs.verify.reference import Reference, within_seconds
+from puzzlelab.verbs.verify.reference import Reference
 from puzzlelab.verbs.verify.report import size_in_words
 from puzzlelab.verbs.verify.trial import Sieve, Trial
 
@@ -43,7 +43,7 @@ class HardCases:
         family, settings = family_of(tried[0]), self.trial.settings
         ladders = family.hard_cases(random, self.keys, self.trial.conventions.prints)
         if not ladders:
-            ladders, settings = _raised_keys(tried, self.keys), within_seconds(settings, _SECONDS_FOR_A_GUESS)
+            ladders, settings = _raised_keys(tried, self.keys), settings.within(_SECONDS_FOR_A_GUESS)
         if settings.is_auto and self.trial.conventions.prints == "count":
             settings = replace(settings, engine=family.hard_count_engine)
         most = _MOST_LISTED if self.trial.conventions.prints == "all" else None

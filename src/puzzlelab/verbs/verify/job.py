@@ -19,7 +19,7 @@ from puzzlelab.verbs.verify.function import Function
 from puzzlelab.verbs.verify.hard import HardCases
 from puzzlelab.verbs.verify.program import Program
 from puzzlelab.verbs.verify.protocol import Fault, Solver, Verdict
-from puzzlelab.verbs.verify.reference import Reference, within_seconds
+from puzzlelab.verbs.verify.reference import Reference
 from puzzlelab.verbs.verify.report import Coverage, VerifyReport
 from puzzlelab.verbs.verify.request import Request
 from puzzlelab.verbs.verify.saved import judge_batch, judge_saved
@@ -48,7 +48,7 @@ class Verification:
         self._seconds = given_seconds or SOLVER_SECONDS
         # A limit that is meant to catch a hang must not leave every case open as well.
         own_seconds = max(self._seconds, REFERENCE_SECONDS) if self.solver else given_seconds
-        settings = within_seconds(request.settings, own_seconds or REFERENCE_SECONDS)
+        settings = request.settings.within(own_seconds or REFERENCE_SECONDS)
         self._settings = replace(settings, jobs=settings.jobs or 1)
         self._sieve = Sieve(request.conventions, request.only, self._settings)
 

@@ -20,7 +20,7 @@ from typing import IO, Any
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.io.source import MAX_LINE_BYTES, Source
-from puzzlelab.system import ProcessTree, fatal_cause, join_command, split_command
+from puzzlelab.processes import ProcessTree, fatal_cause, join_command, split_command
 from puzzlelab.verbs.verify.protocol import Conventions, Guard, Mishap, Output, flood, hang
 
 Command = str | Path | Sequence[str | Path]

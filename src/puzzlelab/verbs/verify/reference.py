@@ -114,14 +114,7 @@ class Reference:
         return f"{number}{' up to symmetry' if self.conventions.up_to_symmetry else ''}{optimum}{source}"
 
     def _ask(self, question: Question) -> Result:
-        result = answer(self.puzzle, question, self.settings)
-        if result.status == "interrupted":
-            raise KeyboardInterrupt
-        return result
-
-
-def within_seconds(settings: Settings, seconds: float) -> Settings:
-    return replace(settings, limits=replace(settings.limits, seconds=seconds))
+        return answer(self.puzzle, question, self.settings).unless_interrupted()
 
 
 # From what a solver prints to solutions: past colours, labels and each family's own habits.

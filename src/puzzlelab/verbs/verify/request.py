@@ -14,8 +14,8 @@ from puzzlelab.core.family import Family
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError, unknown
 from puzzlelab.families import FAMILY_NAMES, names_a_family
+from puzzlelab.processes import join_command
 from puzzlelab.runtime.settings import Settings
-from puzzlelab.system import join_command
 from puzzlelab.verbs.cases import require_known_keys
 from puzzlelab.verbs.loading import Reading, open_family, open_input, with_decisions
 from puzzlelab.verbs.sizes import keys_of_each_size

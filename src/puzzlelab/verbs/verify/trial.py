@@ -13,7 +13,7 @@ from puzzlelab.verbs.cases import SHRINK_SECONDS, Shrunk, has_keys, keys_held, s
 from puzzlelab.verbs.verify.judge import judge_output
 from puzzlelab.verbs.verify.program import FILE, PUZZLE, Program
 from puzzlelab.verbs.verify.protocol import Conventions, Output, Solver, Verdict
-from puzzlelab.verbs.verify.reference import Reference, within_seconds
+from puzzlelab.verbs.verify.reference import Reference
 
 FLOOD_BYTES = 16 << 20
 """What a solver may write on top of the right answer."""
@@ -184,7 +184,7 @@ class Shrinker:
         original, first = failure
         # A simpler puzzle, such as one with a clue less, may have far more solutions.
         most = None if original.prints == "one" else max(_FEW_SOLUTIONS, original.total.found)
-        settings = within_seconds(original.settings, _REFERENCE_SECONDS)
+        settings = original.settings.within(_REFERENCE_SECONDS)
 
         def fails(simpler: Puzzle[Any], current: Puzzle[Any]) -> Failure | None:
             if not self._is_fair(simpler, current):
