@@ -127,14 +127,6 @@ def test_integers_too_wide_to_spell_out_are_lowered_in_binary():
     assert sorted(map(decisions.decode, by_sat(lowered, decisions.variables))) == [(-7, 10**6), (1001, 999)]
 
 
-def test_an_objectives_domain_is_a_constraint():
-    model = cp_model.CpModel()
-    model.minimize(x := model.new_int_var(0, 5, ""))
-    model.proto.objective.domain.extend([1, 2, 4, 4])
-    lowered, decisions = lower_cpsat(model.proto, Decisions([x], tuple), None, Monitor(), inline_counts=False)
-    assert sorted(map(decisions.decode, by_sat(lowered, decisions.variables))) == [(1,), (2,), (4,)]
-
-
 @pytest.mark.parametrize("seed", range(2))
 def test_random_sums_mean_the_same_as_clauses_as_opb_and_to_the_sweep(seed):
     random, variables = Random(seed), list(range(1, 8))

@@ -16,8 +16,7 @@ from puzzlelab.core.discovery import family_of
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.propagate import arithmetic, constraints, network
 from puzzlelab.engines.propagate.reading import read_cpsat
-from puzzlelab.engines.propagate.styles import PARAMETERS
-from puzzlelab.engines.propagate.walk import Root, Search, Style
+from puzzlelab.engines.propagate.walk import PARAMETERS, Root, Search, Style
 from puzzlelab.errors import Unsupported
 
 FAMILY = """
@@ -61,7 +60,7 @@ def family(tmp_path):
 
 def listed_and_counted(model, decisions, style=None):
     monitor = Monitor()
-    root = Root(read_cpsat(model.proto, [x.index for x in decisions], None, monitor), monitor)
+    root = Root(read_cpsat(model.proto, [x.index for x in decisions], monitor), monitor)
     Search(root, (), style or Style()).count_into(monitor)
     return sorted(map(tuple, Search(root, (), style or Style()).listed(monitor))), monitor.found
 

@@ -93,3 +93,19 @@ def test_the_checker_finds_other_variables_that_no_guess_does():
     puzzle = ImportedModel(language="flatzinc", text=text)
     assert accepted(puzzle) == {(1,), (2,), (5,), (8,), (9,)}
     assert [puzzle.score((x,)) for x in (1, 2, 5)] == [0, 2, 1]
+
+
+@pytest.mark.parametrize("engine", ["cpsat", "sat", "sweep", "propagate"])
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("constraints { table {} }", {0, 1, 2, 3}),  # with no columns it holds
+        ("assumptions: -2", {0, 2}),
+        ("objective { vars: 0 coeffs: 1 domain: [2, 3] }", {2, 3}),
+    ],
+)
+def test_what_a_proto_says_beside_its_usual_constraints(engine, text, values):
+    text += """ variables { domain: [0, 3] } variables { domain: [0, 1] } variables { domain: [0, 1] }
+        constraints { linear { vars: [0, 1, 2] coeffs: [1, -1, -2] domain: [0, 0] } }"""
+    puzzle = ImportedModel(language="cpsat", text=text, outputs=[0])
+    assert listed(puzzle, engine) == accepted(puzzle) == {(value,) for value in values}

@@ -12,7 +12,7 @@ from helpers import COMMAND, cli
 
 import puzzlelab
 from puzzlelab import Cover, Pack, Peg, Permutations, PuzzleError, Sudoku
-from puzzlelab.engines.sat.proof import PROVERS
+from puzzlelab.engines.sat.backends import PROVERS
 from puzzlelab.verbs.prove import prove
 
 SHORTEST = Peg(board="triangle:4", empty=1, shortest=True)

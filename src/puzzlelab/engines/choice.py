@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
+from pkgutil import resolve_name
 from typing import Any
 
 from puzzlelab.core.code import Code
@@ -16,6 +17,14 @@ from puzzlelab.errors import Unsupported
 
 Opener = Callable[[Monitor], Method[Any, Any]]
 """Sets a method up. Getting the opener does the importing, so the two can be timed apart."""
+
+_ENGINES = {
+    "cpsat": "cpsat:CpSat",
+    "sat": "sat:Sat",
+    "sweep": "sweep:Sweep",
+    "cover": "cover:CoverEngine",
+    "propagate": "propagate:Propagate",
+}
 
 
 @dataclass(frozen=True)
@@ -87,32 +96,12 @@ class ModelChoice:
         return _identity(self, self.model.name, self.model.code)
 
     def opener(self, puzzle: Puzzle[Any]) -> Opener:
-        setting: dict[str, Any] = {
-            "model": self.model,
-            "solver_options": self.solver_options,
-            "engine": self.engine,
-        }
-        if self.engine == "cpsat":
-            from puzzlelab.engines.cpsat import CpSat
-
-            return partial(CpSat, puzzle, **setting)
-        if self.engine == "sweep":
-            from puzzlelab.engines.sweep import Sweep
-
-            return partial(Sweep, puzzle, **setting)
-        if self.engine == "cover":
-            from puzzlelab.engines.cover import CoverEngine
-
-            return partial(CoverEngine, puzzle, **setting)
-        if self.engine == "propagate":
-            from puzzlelab.engines.propagate import Propagate
-
-            if not self.model.is_cnf:
-                import_module("ortools.sat.python.cp_model")
-            return partial(Propagate, puzzle, **setting)
-        from puzzlelab.engines.sat import Sat
-
-        return partial(Sat, puzzle, **setting)
+        method = resolve_name(f"puzzlelab.engines.{_ENGINES[self.engine.partition(':')[0]]}")
+        if self.engine == "propagate" and not self.model.is_cnf:
+            import_module("ortools.sat.python.cp_model")
+        return partial(
+            method, puzzle, model=self.model, solver_options=self.solver_options, engine=self.engine
+        )
 
 
 Choice = SearchChoice | ModelChoice

@@ -25,22 +25,18 @@ class CoverEngine(PresolvedMethod):
             yield {variables[option] for option in options.tolist()}
 
     def count_quickly(self, problem: Presolved, best: int | None, part: Part) -> None:
-        cube, weight = part
-        decisions = self.decisions(best).variables
+        monitor, decisions, (cube, weight) = self.monitor, self.decisions(best).variables, part
         search, _ = self._search(problem, decisions)
-        size = self.sample_size(cube) if not self.is_trusted else 0
-        checked, before = (
-            self.check(problem, best, islice(self.true_decisions(problem, decisions), size)),
-            self.monitor.found,
-        )
-        self.monitor.is_sampled, was_sampled = (
-            not self.is_trusted,
-            self.monitor.is_sampled,
-        )  # in case it is stopped
-        search.start(WHOLE).count_into(self.monitor, weight)
-        self.monitor.is_sampled = was_sampled
-        if not self.is_trusted and (count := (self.monitor.found - before) // weight) > checked:
-            self.check_all_if_quick(problem, best, self.true_decisions(problem, decisions), count)
+        if self.is_trusted:
+            search.start(WHOLE).count_into(monitor, weight)
+            return
+        checked = self.check_all(best, islice(self.assignments(best, cube), self.sample_size(cube)))
+        before, was_sampled = monitor.found, monitor.is_sampled
+        monitor.is_sampled = True  # in case it is stopped
+        search.start(WHOLE).count_into(monitor, weight)
+        if (count := (monitor.found - before) // weight) > checked:
+            checked = self.check_if_quick(best, self.assignments(best, cube), count)
+        monitor.is_sampled = was_sampled or checked < count
 
     def cubes(self, best: int | None) -> list[Cube]:
         """One for each option of the "exactly one" that has the fewest."""

@@ -1,12 +1,13 @@
-"""What all engines share: calling the model, reading solutions, and counting by cases."""
+"""What all engines share: calling the model, its stages and its goal, and reading and checking solutions."""
 
 import gc
 import time
 from abc import abstractmethod
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any
+from itertools import chain, islice, takewhile
+from operator import index
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from puzzlelab.core.formula import Formula
 from puzzlelab.core.graphs import Graph, recorded_graphs, start_recording
@@ -15,9 +16,10 @@ from puzzlelab.core.model import Case, Decisions, Model, SolverOptions
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.solutions import standard_form
-from puzzlelab.engines.empty_ranges import keep_empty_ranges
 from puzzlelab.engines.graphs import encode
+from puzzlelab.engines.protos import keep_empty_ranges, require_score, state_as_constraints
 from puzzlelab.errors import PuzzleError, Unsupported, WrongSolution, excerpt
+from puzzlelab.kernels.compiling import working_seconds
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -28,14 +30,42 @@ Cube = tuple[tuple[int, int], ...]
 Part = tuple[Cube, int]
 """A cube, and how many solutions each of its own stands for."""
 
+Form = TypeVar("Form")
+"""What an engine makes of a model."""
+
 PARTS_WANTED = 64
+SAMPLE = 1000
+"""Where an engine counts without listing, so many solutions of an untrusted model are always checked."""
+_CHECKING_SECONDS = 4.0
+"""All of them are checked if that takes no longer than this."""
 
 
 class StagesEnded(Unsupported):
     """A staged model has returned None: neither this stage nor a later one has a solution."""
 
 
-class ModelMethod(Method[Puzzle[Any], Any]):
+class UnencodedFormula(Formula):
+    """It keeps each count as it is stated, since an encoding would add variables that nothing determines."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.counts: list[tuple[int, list[int], int, int]] = []
+        """How many clauses came before it, its literals, and the least and the most that may be true."""
+
+    def at_most(self, literals: Iterable[int], bound: int, encoding: str | None = None) -> None:
+        self.counts.append((len(self.clauses), list(map(int, literals)), 0, index(bound)))
+
+    def exactly(self, literals: Iterable[int], bound: int, encoding: str | None = None) -> None:
+        self.counts.append((len(self.clauses), list(map(int, literals)), index(bound), index(bound)))
+
+    def at_most_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
+        self.at_most(literals, 1)
+
+    def exactly_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
+        self.exactly(literals, 1)
+
+
+class ModelMethod(Method[Puzzle[Any], Any], Generic[Form]):
     counts_classes = True
     counts_rotation_classes = True
 
@@ -47,9 +77,14 @@ class ModelMethod(Method[Puzzle[Any], Any]):
         self.solver_options = solver_options
         self.engine = engine
         self.is_trusted = model.code.is_trusted
+        self.stage = 0
+        self._has_stage = not model.is_staged
+        self._prepared: dict[tuple[int, int | None], tuple[Form, Decisions[Any]]] = {}
+        self._checking_seconds_left = _CHECKING_SECONDS
 
     @abstractmethod
-    def decisions(self, best: int | None) -> Decisions[Any]: ...
+    def prepare(self, best: int | None, stage: int) -> tuple[Form, Decisions[Any]]:
+        """Build the model and put it in the engine's form. With `best`, no worse score is allowed."""
 
     @abstractmethod
     def assignments(self, best: int | None, cube: Cube) -> Iterator[Sequence[int]]:
@@ -58,6 +93,49 @@ class ModelMethod(Method[Puzzle[Any], Any]):
     @abstractmethod
     def cubes(self, best: int | None) -> list[Cube]:
         """Cubes that split the assignments of any model, with none left out and none in two."""
+
+    def prepared(self, best: int | None, stage: int | None = None) -> tuple[Form, Decisions[Any]]:
+        if stage is None and best is not None and not self._has_stage:
+            self.optimum()  # a worker, or a resumed count, is told the optimum but not its stage
+        if (key := (self.stage if stage is None else stage, best)) not in self._prepared:
+            with self.building():
+                self._prepared = {key: self.prepare(best, key[0])}
+        return self._prepared[key]
+
+    def decisions(self, best: int | None) -> Decisions[Any]:
+        return self.prepared(best)[1]
+
+    def optimum(self) -> int | None:
+        self._has_stage = True
+        try:
+            while (best := self.best_of_stage()) is None and self.model.is_staged:
+                self.stage += 1
+        except StagesEnded:
+            return None
+        return best
+
+    def best_of_stage(self) -> int | None:
+        """Ask for a better score until there is none."""
+        assert self.puzzle.goal
+        best, wanted = None, None
+        while (values := next(self.assignments(wanted, ()), None)) is not None:
+            self.require_legal(solution := self.decode(self.decisions(wanted), values), None)
+            score = self.score(solution)
+            if best is not None and (score <= best if self.puzzle.goal.maximise else score >= best):
+                bound = f"require_score({wanted})" if self.model.is_cnf else f"an objective of {wanted}"
+                raise WrongSolution(self.puzzle.format_solution(solution), f"{bound} allows it")
+            best, wanted = score, score + (1 if self.puzzle.goal.maximise else -1)
+        return best
+
+    def score_at_optimum(self, values: Sequence[int], objective: int) -> int:
+        """A count fixes the objective at the score, so one that differs would count other things."""
+        self.require_legal(solution := self.decode(self.decisions(None), values), None)
+        if (score := self.score(solution)) != objective:
+            raise PuzzleError(
+                f"{self.model.place}: the objective must be the score, but it is {objective:,} "
+                f"on {self.puzzle.format_solution(solution)}, which scores {score:,}"
+            )
+        return score
 
     def solutions(self, best: int | None) -> Iterator[Any]:
         decisions = self.decisions(best)
@@ -95,7 +173,7 @@ class ModelMethod(Method[Puzzle[Any], Any]):
         """
         return False
 
-    def call_model(self, target: Any, **extra: int) -> Decisions[Any]:
+    def _call_model(self, target: Any, **extra: int) -> Decisions[Any]:
         function = self.model.function
         start_recording(target)
         with self.model.blamed():
@@ -119,12 +197,15 @@ class ModelMethod(Method[Puzzle[Any], Any]):
                 encode(target, graph, self.solver_options.graphs)
         recorded[:] = filter(self.takes_graph, recorded)
 
-    def build_cpsat(self, stage: int) -> tuple["CpModel", Decisions[Any]]:
+    def build_cpsat(
+        self, score: int | None, stage: int, *, or_better: bool = False
+    ) -> tuple["CpModel", Decisions[Any]]:
+        """A valid model. With a `score`, a constraint takes the place of the objective."""
         from ortools.sat.python import cp_model
 
         keep_empty_ranges()
         model = cp_model.CpModel()
-        decisions = self.call_model(model, **({"stage": stage} if self.model.is_staged else {}))
+        decisions = self._call_model(model, **({"stage": stage} if self.model.is_staged else {}))
         for variable in decisions.variables:
             if not isinstance(variable, cp_model.IntVar):
                 raise PuzzleError(
@@ -135,18 +216,23 @@ class ModelMethod(Method[Puzzle[Any], Any]):
             raise PuzzleError(
                 f"{self.model.place}: decision variables must come from the model that is passed in"
             )
+        if self.puzzle.goal:
+            self._require_objective(model.proto, self.puzzle.goal.maximise)
+        self.require_valid(model)
+        state_as_constraints(model.proto)
+        if score is not None:
+            require_score(model.proto, score, or_better=or_better)
         return model, decisions
 
-    def require_objective(self, model: "CpModel") -> None:
-        assert self.puzzle.goal
-        maximise, proto = self.puzzle.goal.maximise, model.proto
+    def require_valid(self, model: "CpModel") -> None:
+        if fault := model.validate():
+            raise PuzzleError(f"{self.model.place}: CP-SAT rejects the model: {fault[:300]}")
+
+    def _require_objective(self, proto: Any, maximise: bool) -> None:
         if maximise and proto.has_objective() and not len(proto.objective.vars):
             # OR-Tools keeps a constant, such as an empty sum, as if it were to be minimised.
-            objective = proto.objective
-            objective.offset, objective.scaling_factor = (
-                -objective.offset * (objective.scaling_factor or 1),
-                -1,
-            )
+            proto.objective.offset *= -(proto.objective.scaling_factor or 1)
+            proto.objective.scaling_factor = -1
         if not proto.has_objective() or (proto.objective.scaling_factor < 0) != maximise:
             call = f"model.{'maximize' if maximise else 'minimize'}"
             raise PuzzleError(
@@ -156,36 +242,25 @@ class ModelMethod(Method[Puzzle[Any], Any]):
     def build_cnf(self, score: int | None, formula: Formula | None = None) -> tuple[Formula, Decisions[Any]]:
         """The clauses, allowing only solutions that reach `score` if one is given."""
         formula = formula or Formula(self.solver_options.amo, self.solver_options.cardinality)
-        decisions = self.call_model(formula)
+        decisions = self._call_model(formula)
         if not all(type(number) is int and 0 < number <= formula.pool.top for number in decisions.variables):
             raise PuzzleError(f"{self.model.place}: each decision variable must come from formula.var()")
         if score is not None:
-            self.require_score(decisions, score)
+            with self.model.blamed():
+                if decisions.require_score is None:
+                    raise PuzzleError("this puzzle has a goal, so Decisions needs require_score")
+                decisions.require_score(score)
             self._encode_other_graphs(formula)
         if not self.model.code.is_shipped:
             with self.model.blamed():
                 require_own_variables(formula.clauses, formula)
         return formula, decisions
 
-    def require_score(self, decisions: Decisions[Any], score: int) -> None:
-        if decisions.require_score is None:
-            raise PuzzleError(f"{self.model.place}: this puzzle has a goal, so Decisions needs require_score")
+    def build_unencoded(self, score: int | None) -> tuple[UnencodedFormula, Decisions[Any]]:
+        _, decisions = self.build_cnf(score, formula := UnencodedFormula())
         with self.model.blamed():
-            decisions.require_score(score)
-
-    def improve_until_unsatisfiable(self) -> int | None:
-        """The optimum, by asking for a better score until there is none."""
-        assert self.puzzle.goal
-        best, wanted = None, None
-        while (values := next(self.assignments(wanted, ()), None)) is not None:
-            solution = self.decode(self.decisions(wanted), values)
-            self.require_legal(solution, None)
-            score = self.score(solution)
-            if best is not None and (score <= best if self.puzzle.goal.maximise else score >= best):
-                bound = f"require_score({wanted})" if self.model.is_cnf else f"an objective of {wanted}"
-                raise WrongSolution(self.puzzle.format_solution(solution), f"{bound} allows it")
-            best, wanted = score, score + (1 if self.puzzle.goal.maximise else -1)
-        return best
+            require_own_variables([literals for _, literals, _, _ in formula.counts], formula)
+        return formula, decisions
 
     def decode(self, decisions: Decisions[Any], values: Sequence[int]) -> Hashable:
         with self.model.blamed():
@@ -212,7 +287,7 @@ class ModelMethod(Method[Puzzle[Any], Any]):
         self.monitor.stats[cost] = self.monitor.stats.get(cost, 0) + amount
 
     def _as_parts(self, decisions: Decisions[Any], cases: Sequence[Case]) -> list[Part]:
-        position = {_number(variable): index for index, variable in enumerate(decisions.variables)}
+        position = {_number(variable): at for at, variable in enumerate(decisions.variables)}
 
         def fixed(variables: Sequence[Any], value: int) -> Cube:
             if not all(_number(variable) in position for variable in variables):
@@ -223,9 +298,9 @@ class ModelMethod(Method[Puzzle[Any], Any]):
             return [(fixed(case.true, 1) + fixed(case.false, 0), case.weight) for case in cases]
 
     def _decoded(self, best: int | None, cube: Cube) -> Iterator[Any]:
-        return self.distinct_solutions(best, self.assignments(best, cube))
+        return self._distinct_solutions(best, self.assignments(best, cube))
 
-    def distinct_solutions(self, best: int | None, assignments: Iterable[Sequence[int]]) -> Iterator[Any]:
+    def _distinct_solutions(self, best: int | None, assignments: Iterable[Sequence[int]]) -> Iterator[Any]:
         """What these different assignments decode to. A user's model is held to earlier cubes too."""
         seen = set()
         for values in assignments:
@@ -235,6 +310,27 @@ class ModelMethod(Method[Puzzle[Any], Any]):
                 raise WrongSolution(self.puzzle.format_solution(solution), cause)
             seen.add(solution)
             yield solution
+
+    def check_all(self, best: int | None, assignments: Iterable[Sequence[int]]) -> int:
+        """Pass these solutions to the checker, and return their number."""
+        checked = 0
+        for solution in self._distinct_solutions(best, assignments):
+            self.require_legal(solution, best)
+            checked += 1
+        return checked
+
+    def check_if_quick(self, best: int | None, assignments: Iterable[Sequence[int]], expected: int) -> int:
+        """`check_all`, but give up once the pace shows that so many would take too long."""
+        start, allowed = working_seconds(), self._checking_seconds_left
+
+        def is_on_course(numbered: tuple[int, Sequence[int]]) -> bool:
+            self.monitor.check()
+            done, spent = numbered[0], working_seconds() - start
+            return spent < allowed / 20 or (spent < allowed and expected * spent < _CHECKING_SECONDS * done)
+
+        checked = self.check_all(best, (each for _, each in takewhile(is_on_course, enumerate(assignments))))
+        self._checking_seconds_left -= working_seconds() - start
+        return checked
 
 
 def require_own_variables(clauses: Sequence[Sequence[int]], formula: Formula) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from ortools.sat.python.cp_model import CpModel
 
+from puzzlelab.engines.protos import state_as_constraints
 from puzzlelab.imported import meanings
 from puzzlelab.imported.statement import (
     Affine,
@@ -124,13 +125,7 @@ class Proto(Statement):
             if constraint.has_linear() and not len(constraint.linear.domain):
                 constraint.clear_linear()  # with no terms, CP-SAT would take it to hold
                 constraint.bool_or.literals.extend([])
-        if len(proto.assumptions):
-            proto.constraints.add().bool_and.literals.extend(list(proto.assumptions))
-            proto.assumptions.clear()
-        if proto.has_objective() and len(proto.objective.domain):
-            within = proto.constraints.add().linear
-            for field in ("vars", "coeffs", "domain"):
-                getattr(within, field).extend(list(getattr(proto.objective, field)))
+        state_as_constraints(proto)
         proto.clear_floating_point_objective()
         proto.clear_objective()
         if self.objective:
@@ -234,7 +229,7 @@ class _RuleReader:
                 row, is_negated = self.expressions(body.exprs, body.vars), body.negated
                 width = len(body.exprs) + len(body.vars)
                 rows = set(zip(*[iter(body.values)] * width, strict=True))
-                return lambda values: (tuple(row(values)) in rows) != is_negated
+                return lambda values: not width or (tuple(row(values)) in rows) != is_negated
             case "inverse":
                 forward, backward = self.expressions((), body.f_direct), self.expressions((), body.f_inverse)
                 return lambda values: meanings.are_inverse(forward(values), backward(values))

@@ -17,7 +17,7 @@ from typing import Any
 from ortools.sat.python import cp_model, cp_model_helper
 
 from puzzlelab.core.code import known_paths, located
-from puzzlelab.engines.empty_ranges import keep_empty_ranges
+from puzzlelab.engines.protos import keep_empty_ranges
 from puzzlelab.errors import PuzzleError
 from puzzlelab.imported.objects import keys_of, library_of
 

@@ -189,7 +189,7 @@ def _opb(method: "Sat", best: int | None, comments: list[str]) -> str:
 
 
 def _protobuf(method: "CpSat", best: int | None, comments: list[str]) -> str:
-    model, decisions = method.built(best)
+    model, decisions = method.prepared(best)
     if method.puzzle.goal is None:
         model.clear_objective()  # type: ignore[no-untyped-call]  # as the engine does: it would stop a count
     indices = " ".join(str(variable.index) for variable in decisions.variables)

@@ -21,7 +21,7 @@ from puzzlelab.engines.choice import ModelChoice
 from puzzlelab.engines.exports import dimacs
 from puzzlelab.engines.lowering.to_cnf import any_of
 from puzzlelab.engines.sat import Sat
-from puzzlelab.engines.sat.proof import prover_name, refute
+from puzzlelab.engines.sat.backends import prover_name, refute
 from puzzlelab.errors import PuzzleError, Unsupported, WrongSolution
 from puzzlelab.io.files import protect_inputs
 from puzzlelab.io.text import html_report

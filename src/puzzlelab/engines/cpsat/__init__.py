@@ -7,7 +7,7 @@ search without it may conclude that there is none, no more, or none better.
 import queue
 import sys
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from itertools import product
 from typing import Any
@@ -15,85 +15,50 @@ from typing import Any
 from ortools.sat.python import cp_model
 
 from puzzlelab.core.graphs import Graph, recorded_graphs
-from puzzlelab.core.model import Decisions, Model, SolverOptions
+from puzzlelab.core.model import Decisions
 from puzzlelab.core.monitor import Monitor
-from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.engines.cpsat.faults import forbid, mended, spell_out_automata
 from puzzlelab.engines.cpsat.parameters import steer
 from puzzlelab.engines.graphs import encode
-from puzzlelab.engines.modelled import PARTS_WANTED, Cube, ModelMethod, StagesEnded
+from puzzlelab.engines.modelled import PARTS_WANTED, Cube, ModelMethod
+from puzzlelab.engines.protos import scoring_of, terms_of
 from puzzlelab.errors import PuzzleError
 
 _REPEATS_TOLERATED = 20
 
 
-class CpSat(ModelMethod):
-    def __init__(
-        self, puzzle: Puzzle[Any], monitor: Monitor, model: Model, solver_options: SolverOptions, engine: str
-    ) -> None:
-        super().__init__(puzzle, monitor, model, solver_options, engine)
-        self._staged = self.model.is_staged
-        self._stage = 0
-        self._stage_is_feasible = False
-        self._objective = 0
-        """Its value at the end of the last search."""
-        self._optimal: dict[int | None, tuple[int, ...]] = {}
-        """The assignment that reached the optimum. Finding one again can take longer than the proof did."""
-        self._built: dict[tuple[int, int | None], tuple[cp_model.CpModel, Decisions[Any]]] = {}
-
-    def built(self, best: int | None) -> tuple[cp_model.CpModel, Decisions[Any]]:
-        """The model; with `best`, its objective is turned into a constraint."""
-        if self._staged and best is not None and not self._stage_is_feasible:
-            self.optimum()  # a worker, or a resumed count, is told the optimum but not its stage
-        key = (self._stage, best)
-        if key not in self._built:
-            with self.building():
-                model, decisions = self._from_cnf(best) if self.model.is_cnf else self._native(best)
-                fault = model.validate()
-                if not (fault or self.model.is_cnf) and (safer := mended(model)):
-                    model, fault = safer, safer.validate()
-            if fault:
-                raise PuzzleError(f"{self.model.place}: CP-SAT rejects the model: {fault[:300]}")
-            self._built = {key: (model, decisions)}
-            self.monitor.stats |= {
-                "variables": len(model.proto.variables),
-                "constraints": len(model.proto.constraints),
-            }
-        return self._built[key]
+class CpSat(ModelMethod[cp_model.CpModel]):
+    _objective = 0
+    """Its value at the end of the last search."""
+    _optimal: Mapping[int | None, tuple[int, ...]] = {}
+    """The assignment that reached the optimum. Finding one again can take longer than the proof did."""
 
     def takes_graph(self, graph: Graph) -> bool:
         return True
 
-    def decisions(self, best: int | None) -> Decisions[Any]:
-        return self.built(best)[1]
-
-    def optimum(self) -> int | None:
+    def prepare(self, best: int | None, stage: int) -> tuple[cp_model.CpModel, Decisions[Any]]:
         if self.model.is_cnf:
-            return self.improve_until_unsatisfiable()
-        while True:
-            try:
-                model, decisions = self.built(None)
-            except StagesEnded:
-                return None
-            self.require_objective(model)
-            if improving := list(self._search(model, decisions, listing=False)):
-                solution = self.decode(decisions, improving[-1])
-                self.require_legal(solution, None)
-                self._stage_is_feasible = True
-                # The count fixes the objective at the score, so one that differs would count other things.
-                if (score := self.score(solution)) != self._objective:
-                    raise PuzzleError(
-                        f"{self.model.place}: the objective must be the score, but it is {self._objective:,} "
-                        f"on {self.puzzle.format_solution(solution)}, which scores {score:,}"
-                    )
-                self._optimal = {score: improving[-1]}
-                return score
-            if not self._staged:
-                return None
-            self._stage += 1
+            model, decisions = self._from_cnf(best)
+        else:
+            model, decisions = self.build_cpsat(best, stage)
+            for graph in recorded_graphs(model) or ():
+                encode(model, graph, self.solver_options.graphs or "circuit")
+            if safer := mended(model):
+                self.require_valid(model := safer)
+        proto = model.proto
+        self.monitor.stats |= {"variables": len(proto.variables), "constraints": len(proto.constraints)}
+        return model, decisions
+
+    def best_of_stage(self) -> int | None:
+        if self.model.is_cnf:
+            return super().best_of_stage()
+        if not (improving := list(self._search(*self.prepared(None), listing=False))):
+            return None
+        self._optimal = {self._objective: improving[-1]}
+        return self.score_at_optimum(improving[-1], self._objective)
 
     def assignments(self, best: int | None, cube: Cube) -> Iterator[Sequence[int]]:
-        whole, decisions = self.built(best)
+        whole, decisions = self.prepared(best)
         model = whole.clone()
         model.clear_objective()  # type: ignore[no-untyped-call]
         variables = [model.get_int_var_from_proto_index(variable.index) for variable in decisions.variables]
@@ -128,9 +93,9 @@ class CpSat(ModelMethod):
                 forbid(model, variables, values)
 
     def cubes(self, best: int | None) -> list[Cube]:
-        if self._staged:
+        if self.model.is_staged:
             return [()]
-        model, decisions = self.built(best)
+        model, decisions = self.prepared(best)
         domains = [list(variable.proto.domain) for variable in decisions.variables]
         open_positions = self._open_after_presolve(model, decisions)
         if all(domains[position] == [0, 1] for position in open_positions):
@@ -158,18 +123,6 @@ class CpSat(ModelMethod):
         tightened = solver.response_proto.tightened_variables
         known = tightened if len(tightened) else model.proto.variables
         return [at for at, v in enumerate(decisions.variables) if len(set(known[v.index].domain)) > 1]
-
-    def _native(self, best: int | None) -> tuple[cp_model.CpModel, Decisions[Any]]:
-        model, decisions = self.build_cpsat(self._stage)
-        for graph in recorded_graphs(model) or ():
-            encode(model, graph, self.solver_options.graphs or "circuit")
-        if best is not None:
-            objective = model.proto.objective
-            terms = [model.get_int_var_from_proto_index(index) for index in objective.vars]
-            total = cp_model.LinearExpr.weighted_sum(terms, list(objective.coeffs)) + int(objective.offset)
-            model.add(total == (-best if objective.scaling_factor < 0 else best))
-            model.clear_objective()  # type: ignore[no-untyped-call]
-        return model, decisions
 
     def _from_cnf(self, score: int | None) -> tuple[cp_model.CpModel, Decisions[Any]]:
         formula, decisions = self.build_cnf(score)
@@ -277,7 +230,5 @@ def _exact_objective(model: cp_model.CpModel, solver: cp_model.CpSolver) -> int:
     """The solver's own figure is a float, which rounds a large score."""
     if not model.proto.has_objective():  # reading the field would create it
         return 0
-    objective, values = model.proto.objective, solver.response_proto.solution
-    terms = zip(objective.vars, objective.coeffs, strict=True)
-    total = int(sum(values[index] * factor for index, factor in terms) + int(objective.offset))
-    return -total if objective.scaling_factor < 0 else total
+    (sign, offset), values = scoring_of(objective := model.proto.objective), solver.response_proto.solution
+    return sign * (sum(int(values[index]) * factor for index, factor in terms_of(objective)) + offset)

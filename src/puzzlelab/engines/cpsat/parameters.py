@@ -12,7 +12,7 @@ Of the 303 fields of `SatParameters` in OR-Tools 9.15, these kinds are refused, 
 - what can abort the process: proofs, `debug_*`, `disable_constraint_expansion`, `presolve_blocked_clause`,
   `use_combined_no_overlap`, `use_new_integer_conflict_resolution`, `use_pb_resolution`.
 
-`cp_model_presolve` and `optimize_with_core` can mislead too, but `cpsat.py` confirms their answers.
+`cp_model_presolve` and `optimize_with_core` can mislead too, but the engine confirms their answers.
 """
 
 import json

@@ -11,12 +11,8 @@ from functools import cached_property
 from itertools import pairwise
 
 from puzzlelab.engines.lowering.sums import Lowered, Sum, Term, clause_of, sum_of
+from puzzlelab.engines.protos import Domain
 from puzzlelab.errors import Unsupported
-
-# Integers made of Booleans, and linear expressions in them.
-
-Domain = Sequence[tuple[int, int]]
-"""Closed intervals, rising and apart."""
 
 
 def size_of(domain: Domain) -> int:
@@ -116,8 +112,6 @@ class Linear:
         ]
         return terms, self.constant + sum(x.domain[0][0] * factor for x, factor in self.factors.items())
 
-
-# The steps from which every CP-SAT constraint is lowered: gates, integers, and linear constraints.
 
 TRUE = 1
 FALSE = -TRUE

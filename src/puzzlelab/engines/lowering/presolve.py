@@ -122,8 +122,6 @@ def _without_implied(sums: list[Sum]) -> list[Sum]:
     return [each for each in sums if each.is_group or each.is_clause or not is_implied(each)]
 
 
-# Whether the decisions determine every other variable, so that counting assignments counts solutions.
-
 _CONFLICTS_A_SLICE = 2000
 _MOST_SLICES_WASTED = 25
 
@@ -131,8 +129,9 @@ _MOST_SLICES_WASTED = 25
 def are_determined(
     sums: Sequence[Sum], variables: Sequence[int], decisions: Collection[int], monitor: Monitor
 ) -> bool:
-    """True is proved. False may only mean that a proof was too long; `variables` in a good order help.
+    """Whether the decisions determine every other variable, so that counting assignments counts solutions.
 
+    True is proved. False may only mean that a proof was too long; `variables` in a good order help.
     The proof is Padoa's: two solutions that share their decisions cannot differ in the variable.
     """
     known = _solved_for(sums, set(decisions))

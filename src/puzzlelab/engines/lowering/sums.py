@@ -3,11 +3,10 @@
 from collections.abc import Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from math import gcd
-from operator import index
 from typing import NamedTuple
 
-from puzzlelab.core.formula import Formula
 from puzzlelab.core.graphs import Graph, recorded_graphs
+from puzzlelab.engines.modelled import UnencodedFormula
 
 Term = tuple[int, int]
 """A literal and its weight."""
@@ -128,28 +127,14 @@ class Lowered:
     """What must hold beside `sums`. There are none unless the engine's `takes_graph` asks for them."""
 
 
-class UnencodedFormula(Formula):
-    """It keeps each count as it is stated, since an encoding would add variables that nothing determines."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.counts: list[tuple[int, list[int], int]] = []
-        """How many clauses came before it, its literals, and the most that may be true."""
-
-    def at_most_one(self, literals: Iterable[int], encoding: str | None = None) -> None:
-        self.at_most(literals, 1)
-
-    def at_most(self, literals: Iterable[int], bound: int, encoding: str | None = None) -> None:
-        self.counts.append((len(self.clauses), [int(literal) for literal in literals], index(bound)))
-
-    def lowered(self) -> Lowered:
-        """In the order in which the model stated them, which is a hint to the sweep."""
-        sums: list[Sum] = []
-        done = 0
-        for place, literals, bound in self.counts:
-            sums += map(clause_of, self.clauses[done:place])
-            sums.append(sum_of(((literal, 1) for literal in literals), None, bound))
-            done = place
-        sums += map(clause_of, self.clauses[done:])
-        sums = [each for each in sums if not each.always_holds]
-        return Lowered(self.pool.top, sums, dict(self.pool.id2obj), graphs=recorded_graphs(self) or [])
+def lower_cnf(formula: UnencodedFormula) -> Lowered:
+    """In the order in which the model stated them, which is a hint to the sweep."""
+    sums: list[Sum] = []
+    done = 0
+    for place, literals, least, most in formula.counts:
+        sums += map(clause_of, formula.clauses[done:place])
+        sums.append(sum_of(((literal, 1) for literal in literals), least, most))
+        done = place
+    sums += map(clause_of, formula.clauses[done:])
+    sums = [each for each in sums if not each.always_holds]
+    return Lowered(formula.pool.top, sums, dict(formula.pool.id2obj), graphs=recorded_graphs(formula) or [])

@@ -133,7 +133,7 @@ class _Encoder:
         for summand in summands:
             for place in range(_largest(summand).bit_length()):
                 if having := [literal for literal, weight in summand if weight >> place & 1]:
-                    columns[place].append(self._any(having))
+                    columns[place].append(having[0] if len(having) == 1 else self.formula.any_of(having))
         bits: list[int] = []
         while columns:
             column = columns.pop(len(bits), deque())
@@ -141,15 +141,8 @@ class _Encoder:
                 digit, carry = self._full_adder([column.popleft() for _ in range(min(3, len(column)))])
                 column.append(digit)
                 columns[len(bits) + 1].append(carry)
-            bits.append(column[0] if column else self._any([]))
+            bits.append(column[0] if column else self.formula.any_of([]))
         return bits
-
-    def _any(self, literals: list[int]) -> int:
-        if len(literals) == 1:
-            return literals[0]
-        gate = self.formula.var()
-        self.formula.clauses += [[-gate, *literals], *([gate, -literal] for literal in literals)]
-        return gate
 
     def _full_adder(self, inputs: list[int]) -> tuple[int, int]:
         """The sum bit and the carry of two or three bits."""

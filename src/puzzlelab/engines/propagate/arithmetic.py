@@ -6,13 +6,12 @@ decomposed.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import product
+from itertools import pairwise, product
 from math import gcd, prod
 
 from puzzlelab.engines.propagate import propagators as kinds
 from puzzlelab.engines.propagate.network import (
     TRUE,
-    Domain,
     Linear,
     Literal,
     Network,
@@ -24,7 +23,8 @@ from puzzlelab.engines.propagate.network import (
     preimage,
     require_fit,
     signed,
-)  # fmt: skip
+)
+from puzzlelab.engines.protos import Domain
 
 INFINITY = 1 << 200
 ZERO: Domain = [(0, 0)]
@@ -122,7 +122,7 @@ class Arithmetic(Network):
             terms = [word for x, factor in factors.items() for word in (address(x), factor)]
             if (domain[0][0], domain[-1][1]) != (least, most):
                 self.post(kinds.LINEAR, [domain[0][0], domain[-1][1], *terms], factors, guard, is_exact=True)
-            for (_, below), (above, _) in zip(domain, domain[1:], strict=False):  # noqa: RUF007
+            for (_, below), (above, _) in pairwise(domain):
                 self.post(kinds.GAP, [below + 1, above - 1, *terms], factors, guard)
 
     def _require_of_few(self, factors: dict[int, int], domain: Domain, least: int, most: int) -> bool:

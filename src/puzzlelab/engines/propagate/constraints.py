@@ -3,33 +3,20 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
-from typing import NamedTuple
 
 from puzzlelab.core.graphs import Graph, SingleLoop
 from puzzlelab.engines.propagate import propagators as kinds
 from puzzlelab.engines.propagate.arithmetic import AT_MOST_ZERO, NOT_ZERO, ZERO, Arithmetic
 from puzzlelab.engines.propagate.connectivity import arguments_for
-from puzzlelab.engines.propagate.network import (
-    SMALL_SPAN,
-    TRUE,
-    Domain,
-    Linear,
-    Literal,
-    address,
-    as_domain,
-    signed,
-)
+from puzzlelab.engines.propagate.network import SMALL_SPAN, TRUE, Linear, Literal, address, as_domain, signed
+from puzzlelab.engines.protos import Domain, Interval
 
 _PAIRWISE_UP_TO = 8
 
 
-class Interval(NamedTuple):
-    start: Linear
-    end: Linear
-    is_present: Literal
-
-
 class Constraints(Arithmetic):
+    """With those of `Arithmetic`, a method for each kind that `protos.Reader` hands over."""
+
     def count(self, literals: Sequence[Literal], least: int, most: int, guard: Literal) -> None:
         """So many of the literals are true."""
         true = sum(map(self.is_true, literals))
@@ -153,7 +140,9 @@ class Constraints(Arithmetic):
             self.table([before, letter, state], rows, guard)
         self.require(state, as_domain(number[each] for each in finals if each in number), guard)
 
-    def circuit(self, arcs: Sequence[tuple[int, int, Literal]], guard: Literal, *, has_depot: bool) -> None:
+    def circuit(
+        self, arcs: Sequence[tuple[int, int, Literal]], guard: Literal, *, has_depot: bool = False
+    ) -> None:
         """One cycle, which skips the nodes with a loop; or with a depot, any cycles through node 0."""
         leaving, entering = defaultdict(list), defaultdict(list)
         for tail, head, literal in arcs:
@@ -170,6 +159,9 @@ class Constraints(Arithmetic):
                 arguments += [number[tail], number[head], address(literal.variable), signed(literal.mask)]
                 watched.append(literal if tail == head else ~literal)
         self.post(kinds.CIRCUIT, arguments, guard=guard, when_false=watched)
+
+    def routes(self, arcs: Sequence[tuple[int, int, Literal]], guard: Literal) -> None:
+        self.circuit(arcs, guard, has_depot=True)
 
     def graph(self, graph: Graph, literals: Callable[[Iterable[int]], list[Literal]]) -> None:
         """`literals` translates those of the graph."""
@@ -196,12 +188,16 @@ class Constraints(Arithmetic):
         """That one is at most the other."""
         return self.reified(one - other, AT_MOST_ZERO)
 
+    def interval(self, start: Linear, size: Linear, end: Linear, guard: Literal) -> None:
+        self.require(start + size - end, ZERO, guard)
+        self.require(size * -1, AT_MOST_ZERO, guard)
+
     def no_overlap(self, boxes: Sequence[Sequence[Interval]], guard: Literal) -> None:
         """Each box has an interval on each axis. As in CP-SAT, one of size 0 may not lie inside another."""
         for one, other in combinations(boxes, 2):
             ways = [~guard]
             for a, b in zip(one, other, strict=True):
-                ways += [~a.is_present, ~b.is_present]
+                ways += [~a.present, ~b.present]
                 ways += [self._precedes(a.end, b.start), self._precedes(b.end, a.start)]
             self.clause(ways)
 
@@ -214,7 +210,7 @@ class Constraints(Arithmetic):
             loads = []
             for other, demand in zip(tasks, demands, strict=True):
                 has_begun, has_ended = (self._precedes(each, task.start) for each in (other.start, other.end))
-                is_running = self.conjunction([other.is_present, has_begun, ~has_ended])
+                is_running = self.conjunction([other.present, has_begun, ~has_ended])
                 loads.append((self.times(self.as_number(is_running), demand), 1))
             self.require(Linear.sum(loads) - capacity, AT_MOST_ZERO, guard)
 
@@ -224,13 +220,8 @@ class Constraints(Arithmetic):
         """An event is (time, change, whether it happens). The level starts at 0."""
         self.require(Linear({}), [(least, most)], guard)
         for now, _, _ in events:
-            changes = [
-                (
-                    self.times(
-                        self.as_number(self.conjunction([happens, self._precedes(time, now)])), change
-                    ),
-                    1,
-                )
-                for time, change, happens in events
-            ]
-            self.require(Linear.sum(changes), [(least, most)], guard)
+            level = []
+            for time, change, happens in events:
+                has_happened = self.conjunction([happens, self._precedes(time, now)])
+                level.append((self.times(self.as_number(has_happened), change), 1))
+            self.require(Linear.sum(level), [(least, most)], guard)

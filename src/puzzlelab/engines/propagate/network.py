@@ -7,14 +7,13 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from puzzlelab.engines.propagate import propagators as kinds
 from puzzlelab.engines.propagate.store import HUGE, REGISTERS, VARIABLE_WORDS
+from puzzlelab.engines.protos import Domain
 from puzzlelab.errors import Unsupported
-
-Domain = list[tuple[int, int]]
-"""Ranges in ascending order, with both ends included."""
 
 SMALL_SPAN = 64
 BITSET_SPAN = 4096
@@ -148,8 +147,8 @@ class Network:
         self.domains.append(domain)
         self.bases.append(base)
         self.bits.append(bits_of(domain, base) if top - base < SMALL_SPAN else 0)
-        if not self.has_holes(x):
-            for (_, below), (above, _) in zip(domain, domain[1:], strict=False):  # noqa: RUF007
+        if not self.may_have_holes(x):
+            for (_, below), (above, _) in pairwise(domain):
                 self.post(kinds.GAP, [below + 1, above - 1, address(x), 1], [x])
         return x
 
@@ -159,7 +158,7 @@ class Network:
     def boolean(self) -> Literal:
         return Literal(self.variable([(0, 1)]), 2)
 
-    def has_holes(self, x: int) -> bool:
+    def may_have_holes(self, x: int) -> bool:
         """Whether the search can remove any of its values, and not just move its bounds."""
         return self.domains[x][-1][1] - self.bases[x] < BITSET_SPAN
 
@@ -237,9 +236,9 @@ class Network:
     def degree(self, x: int) -> int:
         return len(self.watchers.get(x, ())) + len(self.fixed_watchers.get(x, ()))
 
-    def clause(self, literals: Iterable[Literal]) -> None:
+    def clause(self, literals: Iterable[Literal], guard: Literal = TRUE) -> None:
         masks: dict[int, int] = {}
-        for x, mask in literals:
+        for x, mask in literals if guard is TRUE else (~guard, *literals):
             if mask := mask & self.bits[x]:
                 masks[x] = masks.get(x, 0) | mask
                 if masks[x] == self.bits[x]:

@@ -1,6 +1,7 @@
-"""A network laid out in memory, and the searches that start from it."""
+"""A network laid out in memory, the searches that start from it, and the choice of their style."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from puzzlelab.engines.propagate import kernel, store
 from puzzlelab.engines.propagate.network import Network, address, bits_of, signed
 from puzzlelab.engines.propagate.propagators import SLOW_KINDS, TABLE
 from puzzlelab.engines.propagate.reading import Problem
+from puzzlelab.errors import unknown
 from puzzlelab.kernels.depth_first import Walk
 from puzzlelab.kernels.kernel import Array
 
@@ -32,6 +34,21 @@ class Style(NamedTuple):
     value_order: str = "min"
 
 
+PARAMETERS = {
+    "variable_order": ("degree", "smallest", "weighted", "input"),
+    "value_order": ("min", "max"),
+}
+
+
+def given_style(params: Iterable[tuple[str, str]]) -> dict[str, str]:
+    for name, value in (given := dict(params)).items():
+        if name not in PARAMETERS:
+            raise unknown("propagate parameter", name, PARAMETERS)
+        if value not in PARAMETERS[name]:
+            raise unknown(name, value, PARAMETERS[name])
+    return given
+
+
 class Root:
     """A problem's memory after the first propagation. Each search works on a copy."""
 
@@ -44,10 +61,8 @@ class Root:
         for rank, x in enumerate(searched := [*self.branching, *others]):
             weight = kernel.CONSTRAINT_WEIGHT * (1 + network.degree(x))
             m[address(x) + store.WEIGHT] = weight = weight + len(network.differences.get(x, ()))
-            m[address(x) + store.RANK], m[address(x) + store.PRIORITY] = (
-                rank,
-                kernel.FULL_PRIORITY // weight + 1,
-            )
+            m[address(x) + store.PRIORITY] = kernel.FULL_PRIORITY // weight + 1
+            m[address(x) + store.RANK] = rank
         self.priorities = np.array([address(x) + store.PRIORITY for x in searched], np.int64)
 
         outputs = [x for x, _, _ in problem.decisions]
@@ -66,7 +81,9 @@ class Root:
         m += [0] * (kernel.FRAME_WORDS * (depth + 2))
         m[stack + kernel.UNFIXED] = m[store.BRANCHING]
 
-        changes = sum(network.size(x) + 2 if network.has_holes(x) else 2 for x in range(len(network.domains)))
+        changes = sum(
+            network.size(x) + 2 if network.may_have_holes(x) else 2 for x in range(len(network.domains))
+        )
         changes += sum(each.arguments[1] if each.kind == TABLE else 1 for each in network.posted)
         self.margin = 3 * (changes + 8)
         """The most that one node can add to the trail, which otherwise grows on demand."""
@@ -123,7 +140,7 @@ def _laid_out(network: Network, monitor: Monitor) -> list[int]:
         m[at + store.BITS], m[at + store.BASE] = signed(network.bits[x]), base
         m[at + store.LOW], m[at + store.HIGH], m[at + store.SAVED_AT] = base, top, -1
         m[at + store.IS_EXACT] = x not in network.inexact and top - base < store.HUGE
-        if not network.bits[x] and network.has_holes(x):
+        if not network.bits[x] and network.may_have_holes(x):
             m[at + store.BITSET], bits = len(m), bits_of(domain, base)
             m += [bits >> first & 0xFFFFFFFF for first in range(0, top - base + 1, 32)]
         m[at + store.FIXED_DIFFERENCES] = len(m)
@@ -241,3 +258,63 @@ class Search(Walk[list[int]]):
         grown[:top] = self.memory[:top]
         grown[store.TRAIL_LIMIT] = limit
         self.memory = grown
+
+
+_SHARE = 0.1
+"""Of the work of a count, at most this goes on trials."""
+_LEAST_TRIAL = 150_000
+_MOST_TRIALS = 16
+_HOPELESS = 1.5
+
+
+class Trials:
+    """Between the parts of a count, styles search the same subtrees, and the cheapest takes the next part.
+
+    They are measured by the kernel's count of work, so a run takes the same course each time.
+    """
+
+    def __init__(self, root: Root, given: dict[str, str], seed: int) -> None:
+        self._root, self._random = root, Random(seed)
+        self._costs = {Style(order)._replace(**given): 0 for order in PARAMETERS["variable_order"]}
+        self._allowance = 0.0
+        self._depth = self._trials = 0
+
+    @property
+    def leader(self) -> Style:
+        return min(self._costs, key=self._costs.__getitem__)
+
+    def earn(self, work: int) -> None:
+        self._allowance += _SHARE * work
+
+    def style_for(self, part: Sequence[Range]) -> Style:
+        while len(self._costs) > 1 and self._trials < _MOST_TRIALS:
+            if (limit := int(self._allowance / len(self._costs))) < _LEAST_TRIAL:
+                break
+            self._try(self._subtree(part), limit)
+        return self.leader
+
+    def _subtree(self, part: Sequence[Range]) -> list[Range]:
+        ranges = list(part)
+        for _ in range(self._depth):
+            if not (branches := Search(self._root, ranges).first_branch()[0]):
+                break
+            ranges.append(self._random.choice(branches))
+        return ranges
+
+    def _try(self, subtree: list[Range], limit: int) -> None:
+        leader = self.leader
+        first = Search(self._root, subtree, leader)
+        has_ended = first.ends_within(limit)
+        self._allowance -= first.work + _LEAST_TRIAL  # setting up takes time too
+        if not has_ended or first.work < limit / 32:
+            self._depth = max(self._depth - 1, 0) if has_ended else self._depth + 1
+            return
+        for style in self._costs:
+            if (search := first if style == leader else Search(self._root, subtree, style)) is not first:
+                search.ends_within(2 * first.work)
+                self._allowance -= search.work
+            self._costs[style] += search.work
+        self._trials += 1
+        if self._trials > 1:
+            most = _HOPELESS * min(self._costs.values())
+            self._costs = {style: cost for style, cost in self._costs.items() if cost <= most}

@@ -9,43 +9,30 @@ from pysat.solvers import Solver
 
 from puzzlelab.core.formula import Formula
 from puzzlelab.core.graphs import Graph, recorded_graphs
-from puzzlelab.core.model import Decisions, Model, SolverOptions
-from puzzlelab.core.monitor import Monitor
-from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.core.model import Decisions
 from puzzlelab.engines.graphs import encode
 from puzzlelab.engines.lowered import LoweredMethod, literals_of
-from puzzlelab.engines.lowering.sums import Lowered, UnencodedFormula
+from puzzlelab.engines.lowering.sums import Lowered, lower_cnf
 from puzzlelab.engines.lowering.to_cnf import to_cnf
-from puzzlelab.engines.modelled import PARTS_WANTED, Cube, require_own_variables
+from puzzlelab.engines.modelled import PARTS_WANTED, Cube, UnencodedFormula, require_own_variables
 from puzzlelab.engines.sat.backends import BACKENDS, backend_name
 from puzzlelab.engines.sat.cuts import PATIENCE, Cuts
 from puzzlelab.errors import Unsupported
 
-_Built = tuple[Formula, Decisions[Any], list[Graph]]
-"""The last are the graph constraints that the clauses do not state yet."""
 
+class Sat(LoweredMethod[tuple[Formula, list[Graph]]]):
+    """Its form is the clauses, and the graph constraints that they do not state yet."""
 
-class Sat(LoweredMethod):
-    def __init__(
-        self, puzzle: Puzzle[Any], monitor: Monitor, model: Model, solver_options: SolverOptions, engine: str
-    ) -> None:
-        super().__init__(puzzle, monitor, model, solver_options, engine)
-        self._backend = backend_name(engine)
-        self._built: dict[tuple[int, int | None], _Built] = {}
-        # A solver that starts anew for each cut would learn nothing.
-        usual = "cuts" if BACKENDS[self._backend].is_incremental else None
-        self._uses_cuts = (solver_options.graphs or usual) == "cuts"
-        self.phase: Callable[[Any], bool] | None = None
-        """The value that the solver tries first for a decision variable, from its name."""
+    phase: Callable[[Any], bool] | None = None
+    """The value that the solver tries first for a decision variable, from its name."""
 
     def takes_graph(self, graph: Graph) -> bool:
         return True
 
     def built(self, score: int | None, stage: int | None = None) -> tuple[Formula, Decisions[Any]]:
         """Clauses that state the whole model, as an export or a certificate needs."""
-        formula, decisions, graphs = self._without_graphs(score, stage)
-        if graphs:
-            self._encode(formula, graphs)
+        (formula, graphs), decisions = self.prepared(score, stage)
+        self._encode(formula, graphs)
         return formula, decisions
 
     def lower_whole(self, score: int | None) -> tuple[Lowered, Decisions[Any]]:
@@ -54,7 +41,7 @@ class Sat(LoweredMethod):
         formula = UnencodedFormula()
         formula.pool.top = lowered.variables
         self._encode(formula, lowered.graphs)
-        lowered.sums += formula.lowered().sums
+        lowered.sums += lower_cnf(formula).sums
         lowered.variables = formula.pool.top
         return lowered, decisions
 
@@ -68,30 +55,25 @@ class Sat(LoweredMethod):
                 del graphs[0]
         self.monitor.stats |= {"variables": formula.pool.top, "constraints": len(formula.clauses)}
 
-    def _without_graphs(self, score: int | None, stage: int | None = None) -> _Built:
-        key = (self.stage_for(score) if stage is None else stage, score)
-        if key not in self._built:
-            with self.building():
-                if self.model.is_cnf:
-                    formula, decisions = self.build_cnf(score)
-                    graphs = recorded_graphs(formula) or []
-                else:
-                    lowered, decisions = self.lower(score, key[0])
-                    options, graphs = self.solver_options, lowered.graphs
-                    formula = to_cnf(lowered, self.monitor, options.amo, options.cardinality)
-            self._built = {key: (formula, decisions, graphs)}
-            self.monitor.stats |= {"variables": formula.pool.top, "constraints": len(formula.clauses)}
-        return self._built[key]
-
-    def decisions(self, best: int | None) -> Decisions[Any]:
-        return self._without_graphs(best)[1]
+    def prepare(self, best: int | None, stage: int) -> tuple[tuple[Formula, list[Graph]], Decisions[Any]]:
+        if self.model.is_cnf:
+            formula, decisions = self.build_cnf(best)
+            graphs = recorded_graphs(formula) or []
+        else:
+            lowered, decisions = self.lower(best, stage)
+            options, graphs = self.solver_options, lowered.graphs
+            formula = to_cnf(lowered, self.monitor, options.amo, options.cardinality)
+        self.monitor.stats |= {"variables": formula.pool.top, "constraints": len(formula.clauses)}
+        return (formula, graphs), decisions
 
     def assignments(self, best: int | None, cube: Cube) -> Iterator[Sequence[int]]:
-        formula, decisions, graphs = self._without_graphs(best)
-        if graphs and not self._uses_cuts:
+        (formula, graphs), decisions = self.prepared(best)
+        kind = BACKENDS[name := backend_name(self.engine)]
+        usual = "cuts" if kind.is_incremental else None  # a solver that starts anew learns nothing from cuts
+        if graphs and (self.solver_options.graphs or usual) != "cuts":
             self._encode(formula, graphs)
         # A new solver for each cube: blocking clauses left from one would empty a cube that runs twice.
-        backend = BACKENDS[self._backend](self._backend, self.monitor)
+        backend = kind(name, self.monitor)
         try:
             if self.solver_options.params:
                 backend.configure(self.solver_options.params)
@@ -127,7 +109,7 @@ class Sat(LoweredMethod):
 
     def cubes(self, best: int | None) -> list[Cube]:
         """Keep splitting the cube in which unit propagation leaves the most decisions open."""
-        formula, decisions, _ = self._without_graphs(best)
+        (formula, _), decisions = self.prepared(best)
         with Solver(name="minisat22") as solver:
             # Guarded by an assumption, unit clauses show up among the propagated literals.
             guard = formula.pool.top + 1

@@ -6,12 +6,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import pysolvers  # type: ignore[import-not-found]
 from pysat.solvers import Solver
 
 from puzzlelab.core.monitor import Monitor
-from puzzlelab.errors import PuzzleError, excerpt, unknown
+from puzzlelab.errors import PuzzleError, Unsupported, excerpt, unknown
 
 # Checking `--param` for CaDiCaL, which ignores an unknown name and clamps a value without a word.
 #
@@ -91,8 +92,6 @@ def _values(backend: str, name: str) -> range:
         raise PuzzleError(f"--param: {backend} has no option {excerpt(name)}; CP-SAT's need --engine cpsat")
     return range(option.contents.least, option.contents.most + 1)
 
-
-# PySAT's solvers, each driven in the one way that lets it be stopped and reused safely.
 
 DEFAULT_BACKEND = "cadical195"
 _DIRECT_ADDERS = {"cadical195": ("cadical195_add_cl", "cadical"), "glucose4": ("glucose41_add_cl", "glucose")}
@@ -208,19 +207,15 @@ class _OneShot(Backend):
 
     def solve(self) -> list[int] | None:
         self.monitor.check()
-        return _solve_once(self.name, self.clauses)
+        if not all(self.clauses):
+            return None
+        with Solver(name=self.name) as solver:
+            for clause in self.clauses:
+                solver.add_clause(clause)
+            return (solver.get_model() or []) if solver.solve() else None
 
     def close(self) -> None:
         pass
-
-
-def _solve_once(name: str, clauses: list[list[int]]) -> list[int] | None:
-    if not all(clauses):
-        return None
-    with Solver(name=name) as solver:
-        for clause in clauses:
-            solver.add_clause(clause)
-        return (solver.get_model() or []) if solver.solve() else None
 
 
 _MINISAT_LINE = (
@@ -243,3 +238,48 @@ def backend_name(engine: str) -> str:
     if name not in BACKENDS:
         raise unknown("SAT back end", name, BACKENDS)
     return name
+
+
+# DRAT proofs that a formula has no solution, from the solvers whose proofs outside checkers accept.
+
+PROVERS = ("cadical153", "cadical195", "cadical300", "glucose3", "glucose4", "glucose42")
+
+_EMPTY_CLAUSE = "0"
+_CONFLICTS_A_SLICE = 10_000
+
+
+def prover_name(engine: str) -> str:
+    """The back end that `sat` or `sat:NAME` means, if it writes proofs."""
+    if (name := backend_name(engine)) not in PROVERS:
+        raise Unsupported(
+            f"{name} gives no proof that checkers accept; choose from sat:{', sat:'.join(PROVERS)}"
+        )
+    return name
+
+
+def refute(clauses: Sequence[list[int]], prover: str, path: Path, monitor: Monitor) -> None:
+    """Write a proof, as text, that the clauses cannot all hold."""
+    steps = _proof_steps(clauses, prover, monitor) if all(clauses) else []
+    if steps is None:
+        raise PuzzleError(
+            "a formula that had no solution has one now: the model must build the same clauses each time"
+        )
+    with path.open("w", encoding="ascii") as stream:
+        for step in steps:
+            if step.strip() == _EMPTY_CLAUSE:
+                break
+            stream.write(step + "\n")
+        # A solver that meets a conflict while it reads the clauses may not log this last step.
+        stream.write(_EMPTY_CLAUSE + "\n")
+
+
+def _proof_steps(clauses: Sequence[list[int]], prover: str, monitor: Monitor) -> list[str] | None:
+    with Solver(name=prover, with_proof=True) as solver:
+        for clause in clauses:
+            solver.add_clause(clause)
+        satisfiable = None
+        while satisfiable is None:
+            monitor.check()
+            solver.conf_budget(_CONFLICTS_A_SLICE)
+            satisfiable = solver.solve_limited()
+        return None if satisfiable else solver.get_proof() or []

@@ -13,14 +13,10 @@ from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.lowered import PresolvedMethod
 from puzzlelab.engines.lowering.presolve import Presolved, are_determined
 from puzzlelab.engines.modelled import Part
-from puzzlelab.engines.sweep.diagram import Diagram, count_paths, first_level, stepper
+from puzzlelab.engines.sweep.diagram import Diagram, count_paths, first_level, narrowed, stepper
 from puzzlelab.engines.sweep.frontier import Frontier
 from puzzlelab.engines.sweep.order import promising_orders
 from puzzlelab.engines.sweep.plan import Plan, plan_of
-from puzzlelab.kernels.levels import Level
-from puzzlelab.kernels.state_table import rows_in_use
-
-# The sweep as a `Method`.
 
 _STATES_SAMPLED = 1000
 _WORDS_A_STATE = 8
@@ -57,10 +53,8 @@ def _estimated_work(plan: Plan, enough: float, monitor: Monitor) -> float:
         work += scale * level.size * (plan.key_words + _WORDS_A_STATE)
         if work >= enough:
             break
-        if level.size > _STATES_SAMPLED:
-            scale *= level.size / _STATES_SAMPLED
-            sample = rows_in_use(level.table, plan.key_words)[:_STATES_SAMPLED]  # hashing has shuffled them
-            level = Level(sample, len(sample), plan.key_words)
+        scale *= max(level.size / _STATES_SAMPLED, 1)
+        level = narrowed(level, _STATES_SAMPLED)
     return work
 
 
@@ -90,18 +84,25 @@ class Sweep(PresolvedMethod):
         if count and not self.is_trusted:
             if diagram or monitor.nodes - nodes_before <= _FEW_NODES:
                 diagram = diagram or Diagram(plan, set(decisions), monitor)
-                if count > self.sample_size(cube):
-                    self.check(problem, best, diagram.some(self.sample_size(cube)))
-                self.check_all_if_quick(problem, best, diagram.listed(), count)
+                self._check(problem, best, diagram, count, self.sample_size(cube))
             else:
-                self._check_some(problem, best, plan, self.sample_size(cube))
+                self._check_some(problem, best, plan)
         monitor.add(weight * count)
 
-    def _check_some(self, problem: Presolved, best: int | None, plan: Plan, most: int) -> None:
+    def _check(self, problem: Presolved, best: int | None, diagram: Diagram, count: int, sample: int) -> None:
+        every = self.as_values(problem, best, diagram.listed())
+        if count <= sample:
+            self.check_all(best, every)
+        else:
+            self.check_all(best, self.as_values(problem, best, diagram.some(sample)))
+            self.monitor.is_sampled |= self.check_if_quick(best, every, count) < count
+
+    def _check_some(self, problem: Presolved, best: int | None, plan: Plan) -> None:
         """Too many levels to keep. So the sample comes from a sweep that drops most of its states."""
         decisions = set(self.decisions(best).variables)
         for width in _SAMPLE_WIDTHS:
-            if self.check(problem, best, Diagram(plan, decisions, self.monitor, width).some(min(most, 40))):
+            some = Diagram(plan, decisions, self.monitor, width).some(40)
+            if self.check_all(best, self.as_values(problem, best, some)):
                 self.monitor.is_sampled = True
                 return
         self.monitor.note = "no solution was checked against the rules, so this rests on the model alone"

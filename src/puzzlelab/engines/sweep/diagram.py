@@ -7,7 +7,7 @@ and counting follow the *set* of nodes that a choice of decisions can reach.
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator
 from functools import partial
-from itertools import accumulate, chain, islice
+from itertools import chain, islice
 from random import Random
 
 import numpy as np
@@ -23,25 +23,14 @@ from puzzlelab.kernels.state_table import rows_in_use, table_of, total_of
 _MOST_GROWTH = 2.0
 
 
-def levels_of(plan: Plan, monitor: Monitor) -> Iterator[Level]:
-    """The level before each step, and the one after the last."""
-    return accumulate(range(len(plan.steps)), stepper(plan, monitor), initial=first_level(plan))
-
-
 def count_paths(plan: Plan, monitor: Monitor, *, shows_progress: bool = False) -> int:
     """The assignments of all variables, auxiliary ones included."""
     tables = (
         table for step in plan.steps for table in (*step.tables, *(step.joins if step.has_joins else ()))
     )
     name = name_of("sweep 1", *tables) if monitor.snapshots else ""
-    last = swept(
-        first_level(plan),
-        len(plan.steps),
-        stepper(plan, monitor),
-        name,
-        monitor,
-        shows_progress=shows_progress,
-    )
+    first, advance = first_level(plan), stepper(plan, monitor)
+    last = swept(first, len(plan.steps), advance, name, monitor, shows_progress=shows_progress)
     return total_of(last.table[:, plan.key_words :])
 
 
@@ -67,8 +56,6 @@ def stepper(plan: Plan, monitor: Monitor) -> Callable[[Level, int], Level]:
     return advance
 
 
-# The states that lie on some solution, and the choices between them: a decision diagram.
-
 Nodes = frozenset[int]
 Label = tuple[int, ...]
 """The decisions that a choice makes true."""
@@ -77,16 +64,24 @@ _ROOT = frozenset({0})
 _LINKS_A_CALL = 1 << 20
 
 
-def _narrow_levels(plan: Plan, width: int, monitor: Monitor) -> Iterator[Level]:
-    level, advance = first_level(plan), stepper(plan, Monitor())  # its nodes are no part of the count
+def _levels(plan: Plan, width: int | None, monitor: Monitor) -> Iterator[Level]:
+    """The level before each step, and the one after the last."""
+    # The nodes of a narrowed sweep are no part of the count.
+    level, advance = first_level(plan), stepper(plan, monitor if width is None else Monitor())
     yield level
     for number in range(len(plan.steps)):
         monitor.check()
-        if (level := advance(level, number)).size > width:  # hashing has shuffled the states
-            level = Level(rows_in_use(level.table, plan.key_words)[:width], width, plan.key_words)
-        yield level
+        level = advance(level, number)
+        yield (level := level if width is None else narrowed(level, width))
         if not level.size:
             return
+
+
+def narrowed(level: Level, width: int) -> Level:
+    """At most so many of its states, which hashing has shuffled."""
+    if level.size <= width:
+        return level
+    return Level(rows_in_use(level.table, level.key_words)[:width], width, level.key_words)
 
 
 class Diagram:
@@ -102,8 +97,7 @@ class Diagram:
             ]
             for step in plan.steps
         ]
-        swept = levels_of(plan, monitor) if width is None else _narrow_levels(plan, width, monitor)
-        levels = [rows_in_use(level.table, words)[:, :words].copy() for level in swept]
+        levels = [rows_in_use(each.table, words)[:, :words].copy() for each in _levels(plan, width, monitor)]
         alive = levels.pop()
         self._is_empty = not len(alive)
         self._links: list[Array] = []
