@@ -9,7 +9,7 @@ from random import Random
 
 from puzzlelab.families import family_named
 from puzzlelab.runtime.settings import Settings
-from puzzlelab.verbs.check.generated import check_puzzle as check
+from puzzlelab.verbs.check import check_puzzle as check
 from puzzlelab.verbs.check.plans import thorough_plan
 
 COMMAND = [sys.executable, "-m", "puzzlelab"]

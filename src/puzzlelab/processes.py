@@ -116,17 +116,19 @@ class ProcessTree(subprocess.Popen[bytes]):
                     os.killpg(self.pid, signal.SIGKILL)
             super().kill()  # in case it has left its own group
 
-    def output(self, seconds: float) -> Iterator[tuple[IO[bytes], bytes]]:
+    def output(
+        self, seconds: float, on_wait: Callable[[], None] = lambda: None
+    ) -> Iterator[tuple[IO[bytes], bytes]]:
         """Yield (pipe, chunk) from `stdout` and `stderr` at once, so that neither fills up and stalls it.
 
         This ends when the process has, even if a child of its holds the pipes open. If that takes more than
-        `seconds`, it raises `subprocess.TimeoutExpired`.
+        `seconds`, it raises `subprocess.TimeoutExpired`. Meanwhile `on_wait` is called many times a second.
         """
-        deadline = time.monotonic() + seconds
+        start = polled = time.monotonic()
         pipes = [pipe for pipe in (self.stdout, self.stderr) if pipe]
-        while pipes:
+        while True:
             has_ended = self.poll() is not None
-            ready = _readable(pipes, 0 if has_ended else _POLL_SECONDS)
+            ready = _readable(pipes, 0 if has_ended else _POLL_SECONDS) if pipes else []
             if has_ended and not ready:
                 return
             for pipe in ready:
@@ -136,9 +138,14 @@ class ProcessTree(subprocess.Popen[bytes]):
                     pipes.remove(pipe)
             if has_ended:
                 self.kill()  # or a child that keeps writing would keep us here
-            elif time.monotonic() >= deadline:
+            elif time.monotonic() >= start + seconds:
                 raise subprocess.TimeoutExpired(self.args, seconds)
-        self.wait(min(max(0.0, deadline - time.monotonic()), threading.TIMEOUT_MAX))
+            elif time.monotonic() >= polled + _POLL_SECONDS:
+                polled = time.monotonic()
+                on_wait()
+            if not pipes:
+                with suppress(subprocess.TimeoutExpired):
+                    self.wait(_POLL_SECONDS)
 
 
 def _readable(pipes: list[IO[bytes]], seconds: float) -> list[IO[bytes]]:

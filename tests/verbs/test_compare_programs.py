@@ -8,8 +8,8 @@ from sudoku_files import INKALA, SOLVED
 from verbs.test_compare import Page
 
 from puzzlelab import Permutations, PuzzleError, Result, compare
+from puzzlelab.verbs.cases import sizes_in
 from puzzlelab.verbs.loading import open_input
-from puzzlelab.verbs.sizes import sizes_in
 from puzzlelab.verbs.verify import reference
 
 COUNTS = "sh -c 'case $0 in 1|2) echo $0;; 3) echo 6 solutions;; *) sleep 300;; esac' {size}"

@@ -10,7 +10,7 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import Pack, Peg, Sudoku
-from puzzlelab.cli import progress as forecast
+from puzzlelab.cli import console as forecast
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.result import Question
 from puzzlelab.runtime.choose import choose

@@ -10,8 +10,8 @@ from puzzlelab import Permutations
 from puzzlelab.families import family_named
 from puzzlelab.families.permutations import Plain
 from puzzlelab.runtime.settings import Settings
+from puzzlelab.verbs import check as job
 from puzzlelab.verbs.cases import shrink
-from puzzlelab.verbs.check import generated as job
 
 FAMILY = family_named("permutations")
 

@@ -6,8 +6,18 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any, Self
 
-from puzzlelab.cli.console import STDOUT, Exit, exit_status, say, say_json, show, warn
-from puzzlelab.cli.progress import Forecast, Progress, watching
+from puzzlelab.cli.console import (
+    STDOUT,
+    Exit,
+    Forecast,
+    Progress,
+    exit_status,
+    say,
+    say_json,
+    show,
+    warn,
+    watching,
+)
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.entries import Answer, AnsweredBlock
 from puzzlelab.core.puzzle import Puzzle

@@ -17,8 +17,7 @@ from puzzlelab.families import FAMILY_NAMES, family_named
 from puzzlelab.io.text import plural
 
 if TYPE_CHECKING:
-    from puzzlelab.verbs.check.generated import RandomCheck
-    from puzzlelab.verbs.check.report import CheckReport
+    from puzzlelab.verbs.check.report import CheckReport, RandomCheck
     from puzzlelab.verbs.compare.output import CompareReport
     from puzzlelab.verbs.compare.runs import Comparison
     from puzzlelab.verbs.draw import Drawn

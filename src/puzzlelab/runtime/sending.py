@@ -3,7 +3,7 @@
 import io
 import sys
 import time
-from functools import cache, reduce
+from functools import cache, lru_cache, reduce
 from types import FunctionType
 from typing import Any
 
@@ -12,6 +12,8 @@ import cloudpickle
 from puzzlelab.core.code import SourceFile, source_file_of
 from puzzlelab.core.discovery import attach_functions
 from puzzlelab.core.puzzle import Puzzle
+
+_CACHED_FUNCTION = type(cache(len))
 
 _shared: dict[int, tuple[type, float]] = {}
 """The puzzle classes that forks have inherited, by address, and since when."""
@@ -38,6 +40,8 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
         self._forked_at = forked_at
 
     def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, _CACHED_FUNCTION) and not _has_a_lasting_name(value):
+            return _cached, (value.__wrapped__, value.cache_parameters())
         if not isinstance(value, type | FunctionType):
             return NotImplemented
         if self._forked_at and id(value) in _shared and _shared[id(value)][1] <= self._forked_at:
@@ -60,6 +64,16 @@ class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
 def _can_be_imported(name: str) -> bool:
     """A module that was loaded from its path, as pytest may load a test, is unknown to a new Python."""
     return name == "__main__" or any(finder.find_spec(name, None) for finder in sys.meta_path)
+
+
+def _has_a_lasting_name(function: Any) -> bool:
+    """cloudpickle sends a function under `functools.cache` by name, which finds nothing in a notebook."""
+    package = function.__module__.partition(".")[0]
+    return package != "__main__" and "<" not in function.__qualname__ and _can_be_imported(package)
+
+
+def _cached(function: Any, parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
 
 
 def _inherited(address: int) -> type:

@@ -21,9 +21,9 @@ from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.runtime.guard import guarded
 from puzzlelab.runtime.jobs import raise_if_stopped
 from puzzlelab.runtime.settings import Settings
-from puzzlelab.verbs.importing import puzzle_from
 from puzzlelab.verbs.loading import Input, open_input, read_as, with_decisions
 from puzzlelab.verbs.options import Described, Option, limits_of
+from puzzlelab.verbs.puzzle_files import puzzle_from
 
 A = ParamSpec("A")
 R = TypeVar("R")

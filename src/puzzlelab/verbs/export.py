@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Unpack
+from urllib.parse import urlsplit
 
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.model import SolverOptions
@@ -38,7 +39,7 @@ if TYPE_CHECKING:
 FORMATS = {
     ".cnf": "DIMACS", ".dimacs": "DIMACS", ".opb": "OPB",
     ".pbtxt": "CP-SAT", ".pb.txt": "CP-SAT", ".textproto": "CP-SAT",
-    ".dlx": "DLX", ".toml": "TOML", ".url": "f-puzzles", ".fpuzzles": "f-puzzles",
+    ".dlx": "DLX", ".toml": "TOML", ".url": "link", ".fpuzzles": "link",
 }  # fmt: skip
 
 
@@ -80,13 +81,12 @@ def export(
     puzzle asks for an optimum, the model is solved for it first, and then written to allow only that score.
     With no file, it gives a link to the puzzle.
     """
-    form, puzzles = format_of(Path(output)) if output else "f-puzzles", open_puzzles(puzzle, options)
+    form, puzzles = format_of(Path(output)) if output else "link", open_puzzles(puzzle, options)
     if output:
         protect_inputs(Path(output), *files_read(puzzle, puzzles, options))
     settings = settings_of(options, on_progress=lambda _: observer.progress("exporting"))
-    made = replace(exported(puzzles.only("export").puzzle, form, settings, any_score=any_score), format=form)
-    if form == "f-puzzles" and made.text.startswith("https://puzz.link/"):
-        made = replace(made, format="puzz.link")
+    made = exported(puzzles.only("export").puzzle, form, settings, any_score=any_score)
+    made = replace(made, format=made.format or form)
     if output and made.status == "complete":
         write_atomically(Path(output), made.text)
     observer.report(None, made)
@@ -105,13 +105,17 @@ def exported(puzzle: Puzzle[Any], form: str, settings: Settings, *, any_score: b
     """The text in one of `FORMATS`. Where there is a goal, a model gets its optimum unless `any_score`."""
     is_model = form in ("DIMACS", "OPB", "CP-SAT")
     if not is_model and (settings.model or settings.solver_options != SolverOptions() or any_score):
-        raise PuzzleError(f"{form} holds the puzzle and no model, so it takes no option for a model")
+        raise PuzzleError(
+            f"the {form} format holds the puzzle and no model, so it takes no option for a model"
+        )
     if form == "TOML":
         if not fits_toml(puzzle):
             raise Unsupported(f"TOML cannot hold None; put this line in a .json file: {puzzle.to_line()}")
         return Export(text=to_toml(puzzle), holds="the puzzle")
-    if form == "f-puzzles":
-        return Export(text=f"{family_of(puzzle).to_link(puzzle)}\n", holds="a link to the puzzle")
+    if form == "link":
+        link = family_of(puzzle).to_link(puzzle)
+        site = (urlsplit(link).hostname or "").removeprefix("www.").removesuffix(".com")  # a game ID has none
+        return Export(format=site, text=f"{link}\n", holds="a link to the puzzle")
     plain, monitor = replace(settings, on_progress=None), Monitor()
     task = partial(_model, puzzle, form, plain, any_score) if is_model else partial(_dlx, puzzle)
     made = supervise(task, monitor, settings.limits, settings.on_progress, in_worker=True)

@@ -27,104 +27,18 @@ from puzzlelab.io.source import Source
 from puzzlelab.runtime.answer import answer
 from puzzlelab.runtime.jobs import within
 from puzzlelab.runtime.settings import Limits, Settings
-from puzzlelab.verbs.importing import language_of, model_entry, script_entries
-from puzzlelab.verbs.puzzle_files import keyed_entries, linked_entries, linked_entry, toml_entry
-
-# Which format a file has, and so which family reads it.
+from puzzlelab.verbs.puzzle_files import (
+    keyed_entries,
+    language_of,
+    linked_entries,
+    linked_entry,
+    model_entry,
+    script_entries,
+    toml_entry,
+)
 
 _LEAST_SECONDS = 0.5
 """A tiny limit may be meant for each of a file's many puzzles, and must let the file be opened."""
-_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
-_TABLE_READERS = ("cover", "sudoku")
-"""Only these are asked about a table, since importing every family takes longer than reading most files."""
-
-
-def items_in(
-    source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None, at: str | None
-) -> Iterator[Entry | Block]:
-    """The puzzles of a file. `family` is the one that the user named, if any."""
-    if (entries := keyed_entries(source, keys, family)) is not None:
-        if at is not None:
-            raise PuzzleError(f"{source.name}: --at is for a sudoku in a workbook or a CSV file")
-        return entries
-    if at is None and (entries := linked_entries(source, keys, family)) is not None:
-        return entries
-    family = family or _family_that_reads(source)
-    return family.read(source, keys) if at is None else family.read_at(source, keys, at)
-
-
-def typed_puzzle(text: str, keys: Mapping[str, Any]) -> Entry | None:
-    """A puzzle given as one word, such as a sudoku on one line."""
-    if entry := linked_entry(text, keys, None):
-        return entry
-    for family in map(family_named, READERS):
-        if entry := family.inline(text, keys):
-            return entry
-    return None
-
-
-def _family_that_reads(source: Source) -> Family[Any, Any]:
-    if source.suffix in SUFFIXES:
-        return family_named(SUFFIXES[source.suffix])
-    for mark, name in MARKS.items():
-        if mark in source.head_text[:2000]:
-            return family_named(name)
-    is_table = source.suffix in _TABLE_SUFFIXES
-    for family in () if is_table else map(family_named, READERS):
-        if source.suffix in family.suffixes:
-            return family
-    for family in map(family_named, _TABLE_READERS if is_table else reversed(READERS)):
-        if doubt := family.doubt(source):
-            raise PuzzleError(f"{source.name}: {doubt}")
-        if family.recognises(source):
-            return family
-    if source.unreadable:
-        raise PuzzleError(f"{source.name}: it is {source.unreadable}")
-    raise PuzzleError(
-        f"{source.name}: it holds no puzzle in a known format; with its family's name before it, such as"
-        " sudoku or cover, that family's reader says what is wrong"
-    )
-
-
-def judged(entry: Entry, limits: Limits) -> Entry:
-    """The entry itself, or one with an error in place of its puzzle."""
-    if not entry.unread or isinstance(entry.content, PuzzleError):
-        return entry
-    features = entry.content.features()
-    unread = [sign for sign in entry.unread if features.isdisjoint(sign.supplied_by)]
-    if not unread:
-        return entry
-    certain = [sign for sign in unread if not sign.may_be_harmless]
-    cause = "; ".join(dict.fromkeys(sign.cause for sign in certain or unread))
-    if not certain:
-        stored = next((sign.solution for sign in unread if sign.solution), None)
-        if not (doubt := _doubt(entry.content, stored, limits)):
-            warnings.warn(
-                f"{entry.place}: {cause}; the rules that were read leave one solution", stacklevel=2
-            )
-            return entry
-        cause = f"{cause}; {doubt}"
-    return replace(entry, content=PuzzleError(f"{cause}; --ignore-unread answers for what was read"))
-
-
-def _doubt(puzzle: Puzzle[Any], stored: str | None, limits: Limits) -> str | None:
-    """Why the rules that were read may not be all, or None if they settle the solution."""
-    result = answer(
-        puzzle, Question(listing=True, limit=2), Settings(limits=limits), cold=True
-    ).unless_interrupted()
-    if result.count is None and result.found < 2:
-        return f"the search for a single solution is unfinished ({result.status})"
-    if result.found != 1:
-        return f"the rules that were read leave {'several solutions' if result.found else 'no solution'}"
-    (found,) = result.solutions
-    if stored and (
-        len(stored) != len(found) or any(a not in (".", b) for a, b in zip(stored, found, strict=True))
-    ):
-        return "the rules that were read lead to another solution than the stored one"
-    return None
-
-
-# From the PUZZLE argument and its keys to puzzles.
 
 
 @dataclass(frozen=True)
@@ -226,10 +140,8 @@ def open_input(
         seconds = time.monotonic() - start
     else:
         # Imports, and waiting for a program that is still writing the input, do not count.
-        patient, clock = (
-            replace(limits, seconds=limits.seconds and max(limits.seconds, _LEAST_SECONDS)),
-            Monitor(),
-        )
+        patient = replace(limits, seconds=limits.seconds and max(limits.seconds, _LEAST_SECONDS))
+        clock = Monitor()
         opened, seconds = within(patient, read, description, by_work=clock), clock.worked
     if reading.at is not None and opened.source is None:
         raise PuzzleError("--at is for a sudoku in a workbook or a CSV file")
@@ -316,3 +228,98 @@ def _from_file(
     if not entries:
         raise PuzzleError(f"{source.name}: it holds no puzzle")
     return Input.of(entries[0], source) if len(entries) == 1 else Input(chain(first, items), None, source)
+
+
+# Which format a file has, and so which family reads it
+
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_TABLE_READERS = ("cover", "sudoku")
+"""Only these are asked about a table, since importing every family takes longer than reading most files."""
+
+
+def items_in(
+    source: Source, keys: Mapping[str, Any], family: Family[Any, Any] | None, at: str | None
+) -> Iterator[Entry | Block]:
+    """The puzzles of a file. `family` is the one that the user named, if any."""
+    if (entries := keyed_entries(source, keys, family)) is not None:
+        if at is not None:
+            raise PuzzleError(f"{source.name}: --at is for a sudoku in a workbook or a CSV file")
+        return entries
+    if at is None and (entries := linked_entries(source, keys, family)) is not None:
+        return entries
+    family = family or _family_that_reads(source)
+    return family.read(source, keys) if at is None else family.read_at(source, keys, at)
+
+
+def typed_puzzle(text: str, keys: Mapping[str, Any]) -> Entry | None:
+    """A puzzle given as one word, such as a sudoku on one line."""
+    if entry := linked_entry(text, keys, None):
+        return entry
+    for family in map(family_named, READERS):
+        if entry := family.inline(text, keys):
+            return entry
+    return None
+
+
+def _family_that_reads(source: Source) -> Family[Any, Any]:
+    if source.suffix in SUFFIXES:
+        return family_named(SUFFIXES[source.suffix])
+    for mark, name in MARKS.items():
+        if mark in source.head_text[:2000]:
+            return family_named(name)
+    is_table = source.suffix in _TABLE_SUFFIXES
+    for family in () if is_table else map(family_named, READERS):
+        if source.suffix in family.suffixes:
+            return family
+    for family in map(family_named, _TABLE_READERS if is_table else reversed(READERS)):
+        if doubt := family.doubt(source):
+            raise PuzzleError(f"{source.name}: {doubt}")
+        if family.recognises(source):
+            return family
+    if source.unreadable:
+        raise PuzzleError(f"{source.name}: it is {source.unreadable}")
+    raise PuzzleError(
+        f"{source.name}: it holds no puzzle in a known format; with its family's name before it, such as"
+        " sudoku or cover, that family's reader says what is wrong"
+    )
+
+
+# Rules that a file shows, and that were not read
+
+
+def judged(entry: Entry, limits: Limits) -> Entry:
+    """The entry itself, or one with an error in place of its puzzle."""
+    if not entry.unread or isinstance(entry.content, PuzzleError):
+        return entry
+    features = entry.content.features()
+    unread = [sign for sign in entry.unread if features.isdisjoint(sign.supplied_by)]
+    if not unread:
+        return entry
+    certain = [sign for sign in unread if not sign.may_be_harmless]
+    cause = "; ".join(dict.fromkeys(sign.cause for sign in certain or unread))
+    if not certain:
+        stored = next((sign.solution for sign in unread if sign.solution), None)
+        if not (doubt := _doubt(entry.content, stored, limits)):
+            warnings.warn(
+                f"{entry.place}: {cause}; the rules that were read leave one solution", stacklevel=2
+            )
+            return entry
+        cause = f"{cause}; {doubt}"
+    return replace(entry, content=PuzzleError(f"{cause}; --ignore-unread answers for what was read"))
+
+
+def _doubt(puzzle: Puzzle[Any], stored: str | None, limits: Limits) -> str | None:
+    """Why the rules that were read may not be all, or None if they settle the solution."""
+    result = answer(
+        puzzle, Question(listing=True, limit=2), Settings(limits=limits), cold=True
+    ).unless_interrupted()
+    if result.count is None and result.found < 2:
+        return f"the search for a single solution is unfinished ({result.status})"
+    if result.found != 1:
+        return f"the rules that were read leave {'several solutions' if result.found else 'no solution'}"
+    (found,) = result.solutions
+    if stored and (
+        len(stored) != len(found) or any(a not in (".", b) for a, b in zip(stored, found, strict=True))
+    ):
+        return "the rules that were read lead to another solution than the stored one"
+    return None

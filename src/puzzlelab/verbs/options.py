@@ -1,5 +1,6 @@
 """The options that several verbs share. Each is defined here once, for Python and for the command line."""
 
+import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,6 +8,7 @@ from typing import Annotated, Any, Literal, TypedDict
 
 from puzzlelab.core.model import SolverOptions
 from puzzlelab.core.puzzle import Puzzle
+from puzzlelab.processes import join_command
 from puzzlelab.runtime.settings import Limits, Settings
 
 
@@ -38,6 +40,7 @@ AMO = Option("The at-most-one encoding of a CNF model.", "NAME")
 CARDINALITY = Option("The cardinality encoding of a CNF model.", "NAME")
 INTEGERS = Option("A CP-SAT model's integers as Booleans: direct, order or binary.", "NAME")
 GRAPHS = Option("The encoding of loops and connectivity: cuts, circuit, ranks or layers.", "NAME")
+RANDOM = Option("Try N generated puzzles of the family.", "N")
 SOLVER = Option("Your program, run with no shell. It may hold {file}, {puzzle} or {KEY}.", "CMD")
 
 PuzzleArgument = Annotated[Described, PUZZLE]
@@ -53,7 +56,6 @@ Params = Annotated[
 ]
 Limit = Annotated[int | None, Option("Stop once N solutions are found.", "N")]
 Seed = Annotated[int | None, Option("The same seed gives the same run.", "S")]
-Random = Annotated[int | None, Option("Try N generated puzzles of the family.", "N")]
 Prints = Annotated[Literal["one", "all", "count"] | None, Option("What the solver prints.", "one|all|count")]
 UpToSymmetry = Annotated[
     bool, Option("Solutions that are rotations or reflections of each other are one class.", default=False)
@@ -154,3 +156,36 @@ def settings_of(options: Mapping[str, Any], **others: Any) -> Settings:
         cluster=given.get("cluster"),
         on_progress=given.get("on_progress"),
     )
+
+
+# Back to a command line, for a report that says how to repeat a run
+
+
+def puzzle_words(puzzle: Described, options: Mapping[str, Any]) -> list[str]:
+    """The puzzle as it is typed after a verb."""
+    keys = {**(puzzle.to_keys() if isinstance(puzzle, Puzzle) else {}), **(options.get("keys") or {})}
+    name = puzzle if isinstance(puzzle, str | Path) else puzzle.family
+    files = [name, *filter(None, [options.get("file")]), *(options.get("data") or ())]
+    return [*map(str, files), *(f"{key}={_typed(value)}" for key, value in keys.items())]
+
+
+def option_words(options: Mapping[str, Any]) -> list[str]:
+    words = [word for pair in param_pairs(options.get("params")) for word in ("--param", "=".join(pair))]
+    for name, given in options.items():
+        is_unset = given is None or given is False or (name, given) == ("shift", 0)
+        if is_unset or name in ("keys", "file", "data", "params"):
+            continue
+        for value in given if isinstance(given, list | tuple) else [given]:
+            typed = join_command(value) if name == "solver" and isinstance(value, list) else _typed(value)
+            words += [f"--{name.replace('_', '-')}", *[typed] * (value is not True)]
+    return words
+
+
+def command_line(verb: str, puzzle: Described, options: Mapping[str, Any]) -> str:
+    return join_command(["puzzlelab", verb, *puzzle_words(puzzle, options), *option_words(options)])
+
+
+def _typed(value: Any) -> str:
+    if isinstance(value, range) and value.step == 1:
+        return f"{value.start}..{value.stop - 1}"
+    return json.dumps(value, default=list) if isinstance(value, list | tuple | dict | bool) else str(value)

@@ -24,7 +24,7 @@ from puzzlelab.engines.sat import Sat
 from puzzlelab.engines.sat.backends import prover_name, refute
 from puzzlelab.errors import PuzzleError, Unsupported, WrongSolution
 from puzzlelab.io.files import protect_inputs
-from puzzlelab.io.text import html_report
+from puzzlelab.io.text import html_report, plural
 from puzzlelab.runtime.choose import choose, valid_engine
 from puzzlelab.runtime.jobs import supervise
 from puzzlelab.runtime.settings import Settings
@@ -238,7 +238,7 @@ class _Prover:
         (self.folder / name).write_text(text, encoding="utf-8")
 
     def _statement(self, count: int, within: str) -> str:
-        answer = f"exactly {count:,} solution{'' if count == 1 else 's'}{within}" if count else "no solution"
+        answer = f"exactly {plural(count, 'solution')}{within}" if count else "no solution"
         method = f"the model {self.choice.model.name} and {prover_name(self.choice.engine)}"
         paragraphs = [
             f"{_HEADING} {__version__}, made with {method}",

@@ -29,12 +29,10 @@ from puzzlelab.verbs.check.runs import (
     ONE,
     CrossCheck,
     Plan,
-    Run,
+    Step,
     has_search,
     shares_code,
 )
-
-# The runs that test one search or one model, and the plan that tests all of a family's.
 
 
 def what_is_missing(family: Family[Any, Any], settings: Settings) -> str | None:
@@ -64,9 +62,8 @@ def thorough_plan(puzzle: Puzzle[Any]) -> Plan:
 
 def search_runs(puzzle: Puzzle[Any], settings: Settings, counts: list[Question]) -> Plan:
     listing = choose(puzzle, LISTING, settings)
-    if (
-        isinstance(listing, SearchChoice) and not listing.strategy.load().polls
-    ):  # a function counts only by listing
+    # A search function counts only by listing.
+    if isinstance(listing, SearchChoice) and not listing.strategy.load().polls:
         counts = [question for question in counts if question.up_to_symmetry]
     return [(listing, LISTING), *((choose(puzzle, question, settings), question) for question in counts)]
 
@@ -75,14 +72,12 @@ def runs_by_parts(puzzle: Puzzle[Any], choice: Choice) -> Plan:
     return [(by_parts, LISTING)] if (by_parts := listing_by_parts(puzzle, choice)) else []
 
 
-def model_run(puzzle: Puzzle[Any], settings: Settings) -> Run:
+def model_run(puzzle: Puzzle[Any], settings: Settings) -> Step:
     try:
         return choose(puzzle, LISTING, settings), LISTING
     except Unsupported:
         return choose(puzzle, ONE, settings), ONE  # a model that only finds: its one solution is compared
 
-
-# Which methods a check calls, in what order, and for how long.
 
 COUNTING_ENGINES = ("cover", "sweep", "propagate")
 
@@ -130,7 +125,7 @@ class IndependentMethods:
         except Unsupported:
             return []
 
-    def _models(self) -> list[Run]:
+    def _models(self) -> list[Step]:
         settings = replace(self.settings, strategy=None)
         if not self.has_search and settings.engine == "propagate":
             settings = replace(settings, solver_options=SolverOptions())
@@ -206,12 +201,10 @@ class IndependentMethods:
                 return
             if first.status == "timeout" and first.seconds * counted.count / first.found > METHOD_SECONDS:
                 return
-            if counted.count <= (
-                _QUICK_TO_LIST if cross_check.is_rationed else MOST_SOLUTIONS
-            ) and cross_check.attempt(choice, LISTING, keeping=_KEPT_FOR_MODELS):
-                cross_check.attempts[place] = (
-                    cross_check.attempts.pop()
-                )  # the whole list takes the place of its beginning
+            most = _QUICK_TO_LIST if cross_check.is_rationed else MOST_SOLUTIONS
+            if counted.count <= most and cross_check.attempt(choice, LISTING, keeping=_KEPT_FOR_MODELS):
+                # The whole list takes the place of its beginning.
+                cross_check.attempts[place] = cross_check.attempts.pop()
         except Unsupported:
             if choice.names.get("strategy") == str(self.settings.strategy):
                 raise

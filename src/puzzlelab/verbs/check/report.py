@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 from puzzlelab.core.result import Result
 from puzzlelab.io.text import html_report, plural
+from puzzlelab.verbs.cases import Shrunk
 
 Evidence = Literal["solutions", "counts", "searches", "samples"]
 
@@ -98,3 +99,50 @@ class CheckReport:
         return html_report(
             self.verdict, rows, filter(None, [*self.differences, self.sampling, self.missing, self.caveat])
         )
+
+
+@dataclass
+class RandomCheck:
+    family: str
+    seed: int
+    cases: int = 0
+    agreed: int = 0
+    open: int = 0
+    """Cases in which a limit stopped a method, be it only one of many."""
+    refused: int = 0
+    """Cases that no model, or no search, could answer in full."""
+    refusal: str | None = None
+    interrupted: bool = False
+    disagreement: Shrunk[CheckReport] | None = None
+    caveat: str | None = None
+
+    @property
+    def agree(self) -> bool | None:
+        if self.disagreement:
+            return False
+        return True if self.agreed and not (self.open or self.interrupted) else None
+
+    @property
+    def verdict(self) -> str:
+        return {True: "agree", False: "DISAGREE", None: "open"}[self.agree]
+
+    def _repr_html_(self) -> str:
+        found = self.disagreement
+        row = {name: getattr(self, name) for name in ("cases", "agreed", "open", "refused", "seed")}
+        notes = [found.puzzle.to_line(), *found.failure.differences] if found else []
+        notes += [self.caveat] if self.caveat else []
+        return html_report(f"{self.family}: {self.verdict}", [row], notes)
+
+    def to_json(self) -> dict[str, Any]:
+        found = self.disagreement
+        return {
+            "family": self.family,
+            "status": "interrupted" if self.interrupted else "timeout" if self.open else "complete",
+            "agree": self.agree,
+            "caveat": self.caveat,
+            "counterexample": found.puzzle.to_line() if found else None,
+            "keys": found.puzzle.to_keys() if found else None,
+            "differences": found.failure.differences if found else [],
+            "runs": [result.to_json() for result in found.failure.runs] if found else [],
+            **{name: getattr(self, name) for name in ("cases", "agreed", "open", "refused", "seed")},
+        }

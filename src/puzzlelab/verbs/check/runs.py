@@ -20,49 +20,12 @@ from puzzlelab.runtime.run import run
 from puzzlelab.runtime.settings import Settings
 from puzzlelab.verbs.check.report import ENGINES_ONLY, CheckReport, Evidence, Sample
 
-_PLAINEST = (
-    ("cp_model_presolve", "false"),
-    ("cp_model_probing_level", "0"),
-    ("symmetry_level", "0"),
-    ("use_sat_inprocessing", "false"),
-    ("random_seed", "2"),
-)
-
-
-def whose_fault(
-    puzzle: Puzzle[Any], choice: Choice, question: Question, settings: Settings, disputed: Result | None
-) -> str | None:
-    """Run the model again on CP-SAT at its plainest, and say what that shows. None for another engine.
-
-    `disputed` still has its solutions. It is None if the run ended in a solution that the rules reject.
-    """
-    if not isinstance(choice, ModelChoice) or choice.engine != "cpsat":
-        return None
-    model = f"the model {choice.model.name}"
-    plainest = replace(choice, solver_options=replace(choice.solver_options, params=_PLAINEST))
-    try:
-        again = run(puzzle, plainest, question, settings).unless_interrupted()
-    except WrongSolution:
-        return f"{model} is at fault, not the solver: without presolve CP-SAT finds an illegal solution in it"
-    if again.status != "complete":
-        return f"without presolve CP-SAT did not finish, so the fault may be its own or that of {model}"
-    if disputed and _answer(again) == _answer(disputed):
-        return f"without presolve CP-SAT says the same: if that is wrong, {model} is at fault, not the solver"
-    return f"the solver is at fault, not {model}: without presolve and parameters CP-SAT finds {again.found}"
-
-
-def _answer(result: Result) -> tuple[object, ...]:
-    return result.found, result.best, result.distinct, set(result.solutions)
-
-
-# The runs of one check, the clock that they share, and what they add up to.
-
 MOST_SOLUTIONS = 1_000_000
 LISTING = Question(listing=True, limit=MOST_SOLUTIONS)
 ONE = Question(listing=True, limit=1)
 
-Run = tuple[Choice, Question]
-Plan = list[Run]
+Step = tuple[Choice, Question]
+Plan = list[Step]
 
 WHOLE_SECONDS = 82.0
 """For a puzzle, when the user names no method and no time limit. With start-up it stays under 90."""
@@ -230,3 +193,38 @@ def shares_code(search: Result, engine: str | None) -> bool:
     if search.engine != "backtrack":
         return search.engine == engine or not {search.engine, engine} & {"cpsat", "propagate"}
     return engine == "cover" and bool(search.stats.get("cover_kernels"))
+
+
+_PLAINEST = (
+    ("cp_model_presolve", "false"),
+    ("cp_model_probing_level", "0"),
+    ("symmetry_level", "0"),
+    ("use_sat_inprocessing", "false"),
+    ("random_seed", "2"),
+)
+
+
+def whose_fault(
+    puzzle: Puzzle[Any], choice: Choice, question: Question, settings: Settings, disputed: Result | None
+) -> str | None:
+    """Run the model again on CP-SAT at its plainest, and say what that shows. None for another engine.
+
+    `disputed` still has its solutions. It is None if the run ended in a solution that the rules reject.
+    """
+    if not isinstance(choice, ModelChoice) or choice.engine != "cpsat":
+        return None
+    model = f"the model {choice.model.name}"
+    plainest = replace(choice, solver_options=replace(choice.solver_options, params=_PLAINEST))
+    try:
+        again = run(puzzle, plainest, question, settings).unless_interrupted()
+    except WrongSolution:
+        return f"{model} is at fault, not the solver: without presolve CP-SAT finds an illegal solution in it"
+    if again.status != "complete":
+        return f"without presolve CP-SAT did not finish, so the fault may be its own or that of {model}"
+    if disputed and _answer(again) == _answer(disputed):
+        return f"without presolve CP-SAT says the same: if that is wrong, {model} is at fault, not the solver"
+    return f"the solver is at fault, not {model}: without presolve and parameters CP-SAT finds {again.found}"
+
+
+def _answer(result: Result) -> tuple[object, ...]:
+    return result.found, result.best, result.distinct, set(result.solutions)

@@ -19,6 +19,7 @@ from puzzlelab.io.files import protect_inputs, write_atomically
 from puzzlelab.runtime.answer import valid_limit
 from puzzlelab.verbs import options as shared
 from puzzlelab.verbs.calling import QUIET, Observer, files_read, open_puzzles, verb
+from puzzlelab.verbs.cases import Sizes, sizes_in
 from puzzlelab.verbs.compare.bench import Terms
 from puzzlelab.verbs.compare.contenders import (
     Selection,
@@ -28,12 +29,18 @@ from puzzlelab.verbs.compare.contenders import (
     program_files,
 )
 from puzzlelab.verbs.compare.output import CompareReport, renderer
-from puzzlelab.verbs.compare.record import Journal, command_line, puzzle_words
-from puzzlelab.verbs.compare.rounds import comparisons_of
+from puzzlelab.verbs.compare.rounds import Journal, comparisons_of
 from puzzlelab.verbs.compare.runs import Comparison
 from puzzlelab.verbs.loading import Input
-from puzzlelab.verbs.options import File, Option, limits_of, output_option, param_pairs
-from puzzlelab.verbs.sizes import Sizes, sizes_in
+from puzzlelab.verbs.options import (
+    File,
+    Option,
+    command_line,
+    limits_of,
+    output_option,
+    param_pairs,
+    puzzle_words,
+)
 from puzzlelab.verbs.verify.protocol import conventions_of
 
 MOST_SEEDS = 1000
@@ -118,7 +125,9 @@ def compare(
         theirs = contenders(stated[0].puzzle, terms.question, replace(selection, models=(), strategies=()))
         chosen += [replace(each, source=name) for each in theirs]
 
-    command = command_line(puzzle, {**options, "limit": limit, "repeat": repeat if repeat > 1 else None})
+    command = command_line(
+        "compare", puzzle, {**options, "limit": limit, "repeat": repeat if repeat > 1 else None}
+    )
     journal = Journal(Path(checkpoint), terms) if checkpoint else None
     comparisons, is_whole = list[Comparison](), False
     try:

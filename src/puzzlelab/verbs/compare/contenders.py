@@ -18,6 +18,7 @@ from puzzlelab.engines.sat.backends import BACKENDS
 from puzzlelab.errors import Crash, PuzzleError, Unsupported
 from puzzlelab.runtime.choose import ENGINES, default_model, find_method, valid_engine
 from puzzlelab.runtime.worker import Overran, Worker
+from puzzlelab.verbs.options import option_words
 from puzzlelab.verbs.verify.program import Command, Program
 from puzzlelab.verbs.verify.protocol import Conventions
 
@@ -117,9 +118,8 @@ def program_contenders(
     commands: Sequence[Command], conventions: Conventions, *, guesses_prints: bool
 ) -> list[Contender]:
     if not commands and (conventions != Conventions() or not guesses_prints):
-        raise PuzzleError(
-            f"{[*conventions.options(), '--prints'][0]} describes a program, so it goes with --solver"
-        )
+        option = [*option_words(conventions.options()), "--prints"][0]
+        raise PuzzleError(f"{option} describes a program, so it goes with --solver")
     return [
         Contender(PROGRAM, named=True, solver=command, conventions=conventions, guesses_prints=guesses_prints)
         for command in dict.fromkeys(Program(each).command for each in commands)

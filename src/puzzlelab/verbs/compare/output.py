@@ -1,17 +1,57 @@
-"""The report as a file. The extension picks the format."""
+"""The report as a file, with the machine and the command that repeat it. The extension picks the format."""
 
 import csv
 import io
 import json
+import os
+import platform
+import re
 from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime
+from functools import cache
 from pathlib import Path
 from typing import Any
 
+import puzzlelab
 from puzzlelab.errors import PuzzleError, unknown
 from puzzlelab.io.files import spreadsheet_text
 from puzzlelab.io.text import html_report
-from puzzlelab.verbs.compare.record import circumstances
 from puzzlelab.verbs.compare.report import Report, as_lines, main_table
+
+_LIBRARIES = ("ortools", "python-sat", "numba", "numpy")
+
+
+def circumstances(command: str) -> dict[str, str]:
+    return {
+        "date": datetime.now().astimezone().strftime("%Y-%m-%d %H:%M %Z"),
+        **machine_facts(),
+        "command": command,
+    }
+
+
+@cache
+def machine_facts() -> dict[str, str]:
+    """Nothing here names the user or the host, since reports get passed on."""
+    from importlib.metadata import version
+
+    import psutil
+
+    versions = [f"puzzlelab {puzzlelab.__version__}", f"Python {platform.python_version()}"]
+    memory = psutil.virtual_memory().total / 2**30
+    return {
+        "machine": f"{_processor()}, {os.cpu_count()} CPUs, {memory:.0f} GB of memory",
+        "system": f"{platform.system()} {platform.release()} on {platform.machine()}",
+        "versions": ", ".join([*versions, *(f"{library} {version(library)}" for library in _LIBRARIES)]),
+    }
+
+
+def _processor() -> str:
+    with suppress(OSError):
+        if name := re.search(r"^model name\s*: (.+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE):
+            return name[1]
+    return platform.processor() or platform.machine()
+
 
 _LATER_COLUMNS = (
     "keys", "solver", "integers", "graphs", "source", "seed", "date", "machine", "system", "versions",
@@ -62,7 +102,7 @@ def _html_renderer() -> Callable[[Report], str]:
     except ImportError:
         advice = "install puzzlelab with its plot extra, or write .csv or .json"
         raise PuzzleError(f"an HTML report needs matplotlib: {advice}") from None
-    return page
+    return lambda report: page(report, circumstances(report.command))
 
 
 class CompareReport(Report):

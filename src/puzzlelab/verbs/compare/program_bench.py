@@ -10,12 +10,12 @@ from puzzlelab.runtime.settings import Settings
 from puzzlelab.verbs.compare.bench import Terms
 from puzzlelab.verbs.compare.contenders import Contender
 from puzzlelab.verbs.compare.runs import Run, Sample
-from puzzlelab.verbs.verify.counts import is_bare_count
 from puzzlelab.verbs.verify.judge import judge_output, mishap_of
+from puzzlelab.verbs.verify.printed import is_bare_count
 from puzzlelab.verbs.verify.program import Program
 from puzzlelab.verbs.verify.protocol import Conventions, Output, Prints, Verdict
 from puzzlelab.verbs.verify.reference import Reference
-from puzzlelab.verbs.verify.saved import judge_saved
+from puzzlelab.verbs.verify.saved import judge_in_turn
 from puzzlelab.verbs.verify.trial import MOST_BYTES
 
 _LEAST_REFERENCE_SECONDS = 60.0
@@ -103,9 +103,7 @@ def _best_reading(readings: Sequence[Sequence[Reference]], output: Output) -> li
         if len(references) == 1:
             verdicts = [judge_output(references[0], output)]
         else:
-            verdicts = [
-                verdict for _, verdict in judge_saved((("", each) for each in references), output.lines)
-            ]
+            verdicts = list(judge_in_turn(references, output.lines))
         # Some of the solutions are a list with gaps, and not an answer of one.
         is_a_list = references is not readings[0] and references[0].prints == "one"
         if is_a_list and any(verdict.legal > 1 for verdict in verdicts):

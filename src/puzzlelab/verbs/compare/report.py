@@ -9,9 +9,9 @@ from statistics import mean, median_low
 from typing import Any
 
 from puzzlelab.io.text import plural, printable
+from puzzlelab.verbs.cases import Sizes
 from puzzlelab.verbs.compare.bench import Terms
 from puzzlelab.verbs.compare.runs import Comparison, Run
-from puzzlelab.verbs.sizes import Sizes
 
 _MOST_DIFFERENCES = 20
 

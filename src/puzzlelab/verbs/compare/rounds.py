@@ -1,98 +1,67 @@
-"""Running the contenders on the puzzles, a round of puzzles at a time."""
+"""Running the contenders on the puzzles, a round of puzzles at a time, and resuming from a checkpoint."""
 
-import time
+import hashlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import asdict, replace
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
+from puzzlelab.core.code import is_python_file
 from puzzlelab.core.discovery import family_of
-from puzzlelab.core.entries import Block, BlockAnswers, Entry
-from puzzlelab.core.monitor import Monitor
+from puzzlelab.core.entries import Entry
+from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Result
-from puzzlelab.errors import Crash, WrongSolution
-from puzzlelab.runtime.worker import Overran
-from puzzlelab.system import peak_memory, reset_peak_memory
-from puzzlelab.verbs.compare.bench import COMPILE_SECONDS, GRACE_SECONDS, Bench, Terms, new_worker
-from puzzlelab.verbs.compare.contenders import Contender, fits_a_block
+from puzzlelab.runtime.checkpoint import Checkpoint, digest
+from puzzlelab.verbs.compare.bench import (
+    Bench,
+    KernelBench,
+    Terms,
+)
+from puzzlelab.verbs.compare.contenders import Contender, program_files
+from puzzlelab.verbs.compare.output import machine_facts
 from puzzlelab.verbs.compare.program_bench import ProgramBench
-from puzzlelab.verbs.compare.record import Journal
-from puzzlelab.verbs.compare.runs import Comparison, Fault, Run, Sample
-
-# A family's batch kernel as a contender: one call for many puzzles, as `solve FILE` makes it.
-
-Timing = tuple[BlockAnswers, float, int]
-"""The answers, the seconds and the peak memory of one call."""
-
-
-class KernelBench:
-    def __init__(self, contender: Contender, terms: Terms, on_wait: Callable[[str], None]) -> None:
-        self._contender, self._terms = contender, terms
-        self._process = new_worker()
-        self._on_wait = lambda: on_wait(contender.label)
-        self._limit = 1 if terms.question.wants_one else 2
-
-    def runs(self, entries: Sequence[Entry], seed: int | None) -> Iterator[Run]:
-        """Each puzzle gets an equal share of the call's time."""
-        fits = [fits_a_block(entry) for entry in entries]
-        runs = iter(self._timed([entry for entry, fit in zip(entries, fits, strict=True) if fit]))
-        return (next(runs) if fit else self._fault("refused", "it takes only plain puzzles") for fit in fits)
-
-    def close(self) -> None:
-        self._process.kill()
-
-    def _timed(self, entries: Sequence[Entry]) -> list[Run]:
-        if not entries:
-            return []
-        block = family_of(entries[0].puzzle).answers.block(entries)
-        allowed = (self._terms.limits.seconds or float("inf")) * len(entries) + GRACE_SECONDS
-        try:
-            self._process.call(_time, block, self._limit, seconds=COMPILE_SECONDS + allowed)  # to warm up
-            timings = [
-                self._process.call(_time, block, self._limit, seconds=allowed, on_wait=self._on_wait)
-                for _ in range(self._terms.repeats)
-            ]
-        except WrongSolution as wrong:
-            return [self._fault("wrong", f"wrongly allows {wrong.solution}: {wrong.cause}")] * len(entries)
-        except Overran:
-            return [self._fault("timeout", "the batch did not end in time, and was killed")] * len(entries)
-        except Crash as error:
-            return [self._fault("crashed", str(error))] * len(entries)
-        return [self._run(timings, index) for index in range(len(entries))]
-
-    def _run(self, timings: Sequence[Timing], index: int) -> Run:
-        samples = []
-        for answers, seconds, peak in timings:
-            is_cut = answers.found[index] == self._limit
-            if is_cut and self._limit != self._terms.limit:
-                return self._fault("refused", "the batch kernel counts only to two")
-            result = Result(
-                status="limit" if is_cut else "complete",
-                found=answers.found[index],
-                engine=self._contender.engine,
-                strategy=answers.strategy,
-                seconds=round(seconds / len(answers.found), 9),
-                nodes=int(answers.nodes[index]),
-            )
-            samples.append(Sample(result, peak))
-        return Run(self._contender, tuple(samples))
-
-    def _fault(self, fault: Fault, message: str) -> Run:
-        return Run(self._contender, fault=fault, message=message)
-
-
-def _time(block: Block, limit: int) -> Timing:
-    reset_peak_memory()
-    start = time.perf_counter()
-    answers = block.answer(limit, Monitor())
-    return answers, time.perf_counter() - start, peak_memory()
-
-
-# Timing methods side by side.
-
+from puzzlelab.verbs.compare.runs import Comparison, Run, Sample
 
 _FIRST_ROUND, _GROWTH, _LARGEST_ROUND = 10, 10, 10_000
+
+
+class Journal:
+    """Finished runs, each under a digest of its puzzle, method and seed. An edited file runs again."""
+
+    def __init__(self, path: Path, terms: Terms) -> None:
+        terms_of_a_run = [terms.limit, terms.limits.seconds, terms.repeats]
+        other = "another machine, version, --limit, --time-limit or --repeat"
+        self._checkpoint = Checkpoint(path, digest(["compare", terms_of_a_run, machine_facts()]), other)
+        self._files: dict[Contender, list[str]] = {}
+
+    def saved(self, key: str, contender: Contender) -> Run | None:
+        if (kept := self._checkpoint.recorded(key)) is None:
+            return None
+        samples = (Sample(Result(**result | {"solutions": ()}), peak) for result, peak in kept["samples"])
+        return Run(contender, **kept | {"samples": tuple(samples)})
+
+    def record(self, key: str, run: Run) -> None:
+        """A run that failed or ran out of memory may do better next time."""
+        if run.status not in ("failed", "crashed", "memory", "interrupted"):
+            samples = [(asdict(replace(each.result, solutions=())), each.peak_memory) for each in run.samples]
+            kept = {name: getattr(run, name) for name in ("fault", "message", "stops_at_one")}
+            self._checkpoint.record(key, kept | {"samples": samples})
+            self._checkpoint.save_if_due()
+
+    def close(self) -> None:
+        self._checkpoint.save()
+
+    def key(self, puzzle: Puzzle[Any], contender: Contender, seed: int | None) -> str:
+        if contender not in self._files:
+            files = program_files([contender]) if contender.solver else []
+            files += [str(name) for name in (contender.model, contender.strategy) if is_python_file(name)]
+            readable = [Path(file) for file in files if Path(file).is_file()]
+            self._files[contender] = [hashlib.sha256(file.read_bytes()).hexdigest() for file in readable]
+        method = [contender.label, repr(contender.conventions), self._files[contender]]
+        stated = [puzzle.family, puzzle.to_keys(), family_of(puzzle).code.fingerprint]
+        return digest([*stated, method, seed])[:24]
 
 
 def comparisons_of(
@@ -138,15 +107,17 @@ def comparisons_of(
 def _resumed(
     bench: Any, contender: Contender, entries: Sequence[Entry], seed: int | None, journal: Journal | None
 ) -> Iterator[Run]:
-    saved = [journal.saved(entry.puzzle, contender, seed) if journal else None for entry in entries]
+    """Only the runs that the journal lacks are made."""
+    keys = [journal.key(entry.puzzle, contender, seed) if journal else "" for entry in entries]
+    saved = [journal.saved(key, contender) if journal else None for key in keys]
     left = [entry for entry, run in zip(entries, saved, strict=True) if run is None]
     fresh = bench.runs(left, seed) if left else iter(())
-    for entry, run in zip(entries, saved, strict=True):
+    for key, run in zip(keys, saved, strict=True):
         if run is None:
-            run = replace(next(fresh), seed=seed)
+            run = next(fresh)
             if journal:
-                journal.record(entry.puzzle, run)
-        yield run
+                journal.record(key, run)
+        yield replace(run, seed=seed)
 
 
 def _comparisons(

@@ -14,14 +14,14 @@ from puzzlelab.io.text import plural
 from puzzlelab.verbs import options as shared
 from puzzlelab.verbs.calling import QUIET, Observer, files_read, verb
 from puzzlelab.verbs.cases import seed_or_new
-from puzzlelab.verbs.loading import read_as
-from puzzlelab.verbs.options import File, Option, output_option, settings_of
+from puzzlelab.verbs.loading import read_as as read_as
+from puzzlelab.verbs.options import File, Option, output_option
+from puzzlelab.verbs.options import settings_of as settings_of
 from puzzlelab.verbs.puzzle_files import to_toml
 from puzzlelab.verbs.verify.job import Verification
-from puzzlelab.verbs.verify.junit import JUnit
 from puzzlelab.verbs.verify.program import Program
-from puzzlelab.verbs.verify.protocol import conventions_of
-from puzzlelab.verbs.verify.report import VerifyReport, combined
+from puzzlelab.verbs.verify.protocol import conventions_of as conventions_of
+from puzzlelab.verbs.verify.report import JUnit, VerifyReport, combined
 from puzzlelab.verbs.verify.request import Request
 
 _MOST_HANGS = 3
@@ -38,7 +38,7 @@ def verify(
     solver: Annotated[Callable[[str], object] | File | Sequence[File] | None, shared.SOLVER] = None,
     *,
     answers: Annotated[File | None, Option("Judge this saved output instead.", "FILE")] = None,
-    random: shared.Random = None,
+    random: Annotated[int | None, shared.RANDOM] = None,
     seed: shared.Seed = None,
     output: Annotated[File | None, output_option("Save the failing puzzle, to replay it.")] = None,
     junit: Annotated[File | None, Option("Write each case as a test in JUnit XML.", "FILE")] = None,
@@ -62,23 +62,10 @@ def verify(
 
     One key may be a range, such as n=1..9.
     """
-    file = options.get("file")
     request = Request(
-        puzzle=puzzle,
-        keys=options.get("keys") or {},
-        file=str(file) if file else None,
-        reading=read_as(options),
-        solver=solver,
-        answers=answers,
-        conventions=conventions_of(options),
-        random=random,
-        seed=seed,
-        only=only,
-        keep_going=keep_going,
-        shrink=shrink,
-        hard=hard,
-        settings=settings_of(options),
-    )
+        puzzle=puzzle, options=options, solver=solver, answers=answers, random=random, seed=seed, only=only,
+        keep_going=keep_going, shrink=shrink, hard=hard,
+    )  # fmt: skip
     log, total = JUnit(str(puzzle) if isinstance(puzzle, str | Path) else puzzle.family), None
     # Generated cases are made, and shrunk, for one size at a time.
     sizes = request.each_size if request.wants_cases else []
@@ -86,7 +73,7 @@ def verify(
     for each in [replace(size, seed=seed) for size in sizes] or [request]:
         with closing(Verification(each)) as verification:
             program = verification.solver.files() if isinstance(verification.solver, Program) else []
-            inputs = [verification.path, *files_read(puzzle, None, {**options, "answers": answers}), *program]
+            inputs = [*files_read(puzzle, None, {**options, "answers": answers}), *program]
             for path, other in ((output, None), (junit, output)):
                 if path:
                     protect_inputs(Path(path), *inputs, other)

@@ -13,8 +13,9 @@ from puzzlelab.core.solutions import solution_of
 from puzzlelab.core.symmetry import knows_symmetry, orbit, symmetries_of
 from puzzlelab.errors import BrokenRule, PuzzleError
 from puzzlelab.verbs.verify.judge import judge
+from puzzlelab.verbs.verify.printed import bare_answer, solution_in
 from puzzlelab.verbs.verify.protocol import Verdict
-from puzzlelab.verbs.verify.reference import MOST_LISTED, Reference, bare_answer, solution_in
+from puzzlelab.verbs.verify.reference import MOST_LISTED, Reference
 
 _SECONDS = 5.0
 """For each answer that is worked out only to test a guess."""

@@ -1,31 +1,34 @@
 """A solver that is a Python function: it takes the line that a program reads, and returns its output."""
 
-import io
 import json
 import marshal
-import pickle
 import sys
 import time
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache, lru_cache, partial
 from typing import Any
-
-import cloudpickle
 
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.solutions import frozen
 from puzzlelab.errors import BrokenRule, Crash, PuzzleError
-from puzzlelab.runtime.worker import Worker, can_fork
-from puzzlelab.verbs.verify.protocol import Conventions, Guard, Mishap, Output, Prints, flood
-from puzzlelab.verbs.verify.reference import read_solution
+from puzzlelab.runtime.worker import Overran, Worker, can_fork
+from puzzlelab.verbs.verify.printed import read_solution
+from puzzlelab.verbs.verify.protocol import (
+    Conventions,
+    Mishap,
+    Output,
+    Prints,
+    flood,
+    hang,
+    out_of_memory,
+    watch_memory,
+)
 
 _FRAMES_SHOWN = 3
 _BYTES_TO_HOLD_A_LINE = 16
 _LOADING_SECONDS = 300.0
-_CACHED_FUNCTION = type(cache(len))
 
 
 class Function:
@@ -40,17 +43,18 @@ class Function:
     ) -> Output:
         text = "\n".join(map(conventions.written, puzzles))
         worker = self._worker or self._start(puzzles[0])
-        with Guard(worker.pid, worker.kill, seconds) as guard:
-            try:
-                output = worker.call(_call, text, puzzles[0], conventions.prints, most_bytes)
-            except Crash as lost:
-                ending = str(lost).replace("the worker process", "its process")
-                output = Output(mishap=Mishap("crash", ending, ending))
-                self.close()
-        if guard.mishap:
-            self.close()
-            return Output(mishap=guard.mishap)
-        return output
+        try:
+            arguments = text, puzzles[0], conventions.prints, most_bytes
+            return worker.call(_call, *arguments, seconds=seconds, on_wait=lambda: watch_memory(worker.pid))
+        except Crash as lost:
+            ending = str(lost).replace("the worker process", "its process")
+            mishap = Mishap("crash", ending, ending)
+        except Overran:
+            mishap = hang(seconds)
+        except MemoryError:
+            mishap = out_of_memory()
+        self.close()
+        return Output(mishap=mishap)
 
     def close(self) -> None:
         if self._worker:
@@ -60,15 +64,9 @@ class Function:
     def _start(self, puzzle: Puzzle[Any]) -> Worker:
         """The puzzle goes along so that its family's imports are not on the solver's clock."""
         worker = self._worker = Worker()
-        call = partial(worker.call, seconds=_LOADING_SECONDS)
         try:
-            if can_fork():  # which inherits the function as it is
-                call(_keep, self.function)
-                return worker
-            try:
-                call(_load, _packed(self.function), _plain_globals(self.function), puzzle)
-            except (ImportError, AttributeError):  # its module has no name that finds it again
-                call(_load, _packed_by_value(self.function), {}, puzzle)
+            settings = {} if can_fork() else _plain_globals(self.function)  # a fork inherits them as they are
+            worker.call(_load, self.function, settings, puzzle, seconds=_LOADING_SECONDS)
         except Exception as error:
             self.close()
             raise PuzzleError(
@@ -76,36 +74,6 @@ class Function:
                 "define it at the top of a module, make such objects inside it, or test it as a command"
             ) from None
         return worker
-
-
-class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    def reducer_override(self, value: Any) -> Any:
-        """A function under `functools.cache` would go by name, which finds nothing in a notebook."""
-        if isinstance(value, _CACHED_FUNCTION) and (
-            value.__module__ in ("__main__", *cloudpickle.list_registry_pickle_by_value())
-            or "<" in value.__qualname__
-        ):
-            return _cached, (value.__wrapped__, value.cache_parameters())
-        return super().reducer_override(value)
-
-
-def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
-    return lru_cache(**parameters)(function)
-
-
-def _packed(function: Callable[[str], object]) -> bytes:
-    stream = io.BytesIO()
-    _Pickler(stream).dump(function)
-    return stream.getvalue()
-
-
-def _packed_by_value(function: Callable[[str], object]) -> bytes:
-    module = sys.modules[function.__module__]
-    cloudpickle.register_pickle_by_value(module)
-    try:
-        return _packed(function)
-    finally:
-        cloudpickle.unregister_pickle_by_value(module)
 
 
 def _plain_globals(function: Callable[[str], object]) -> dict[str, Any]:
@@ -126,12 +94,8 @@ def _plain_globals(function: Callable[[str], object]) -> dict[str, Any]:
 _loaded: list[Callable[[str], object]] = []
 
 
-def _keep(function: Callable[[str], object]) -> None:
+def _load(function: Callable[[str], object], settings: dict[str, Any], puzzle: Puzzle[Any]) -> None:
     _loaded[:] = [function]
-
-
-def _load(packed: bytes, settings: dict[str, Any], puzzle: Puzzle[Any]) -> None:
-    _loaded[:] = [function := pickle.loads(packed)]
     names = getattr(function, "__globals__", {})
     for name in settings.keys() & names.keys():
         with suppress(ValueError):  # NumPy cannot say whether a list of arrays is equal

@@ -89,7 +89,6 @@ class HardCases:
                     return
                 left -= max(output.seconds - start_up, 0)
                 verdict = judge_output(reference, output)
-                verdict.output = output
                 if not (verdict.doubt and verdict.doubt == reference.doubt) or verdict.fault:
                     yield reference, verdict
                     continue

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
-from pathlib import Path
 from random import Random
 
 from puzzlelab import imported
@@ -54,10 +53,9 @@ class Verification:
 
         self.seed = seed_or_new(request.seed) if request.wants_cases else None
         """Set if the cases are generated."""
-        self.path: Path | None
-        """The file of puzzles, if there is one."""
-        self._entries, self.path = (self._generated(), None) if request.wants_cases else request.open()
-        self._is_single = isinstance(self._entries, list)
+        given = None if request.wants_cases else request.open()
+        self._entries = given.entries() if given else self._generated()
+        self._is_single = bool(given and given.single)
         self._hard: HardCases | None = None
         self._faults: list[Fault] = []
         self._left_out = 0
@@ -103,7 +101,7 @@ class Verification:
         )
         diagnosis = Diagnosis(request, shrinker, self.seed, self._is_single, on_progress)
 
-        entries = iter(self._entries) if request.wants_cases else filter(self._is_wanted, self._entries)
+        entries = self._entries if request.wants_cases else filter(self._is_wanted, self._entries)
         first = list(islice(entries, _NEARBY_CASES))
         nearby = [self._reference(entry) for entry in first if not isinstance(entry.content, PuzzleError)]
         tried = []

@@ -11,16 +11,17 @@ from typing import Any
 from puzzlelab.core.answers import Line, Uncertain, says_nothing
 from puzzlelab.core.symmetry import orbit, symmetries_of
 from puzzlelab.errors import BrokenRule, excerpt
-from puzzlelab.verbs.verify.counts import count_in, counts_in_words, read_count
-from puzzlelab.verbs.verify.protocol import MOST_EXAMPLES, Mishap, Output, Verdict
-from puzzlelab.verbs.verify.reference import (
-    MOST_LISTED,
+from puzzlelab.verbs.verify.printed import (
     Printed,
-    Reference,
     bare_answer,
+    count_in,
+    counts_in_words,
+    read_count,
     shows_the_puzzle,
     solution_in,
 )
+from puzzlelab.verbs.verify.protocol import MOST_EXAMPLES, Mishap, Output, Verdict
+from puzzlelab.verbs.verify.reference import MOST_LISTED, Reference
 
 _QUOTE_WIDTH = 700
 _MOST_LINES_KEPT = 100_000
@@ -35,14 +36,14 @@ _GIVING_UP = re.compile(
 
 def judge_output(reference: Reference, output: Output) -> Verdict:
     """The verdict on one run of a solver."""
-    if mishap := mishap_of(output, reference):
-        return failed(mishap)
-    verdict = judge(reference, Printed(output.lines).rest(reference))
-    if reference.prints == "count" and not verdict.has_answer:
+    mishap = mishap_of(output, reference)
+    verdict = failed(mishap) if mishap else judge(reference, Printed(output.lines).rest(reference))
+    if reference.prints == "count" and not (mishap or verdict.has_answer):
         # Knuth's programs, among others, give their count on standard error.
         lines = enumerate(output.last_words.splitlines(), 1)
         if in_words := [line for line in lines if counts_in_words(line[1])]:
-            return judge(reference, in_words)
+            verdict = judge(reference, in_words)
+    verdict.output = output
     return verdict
 
 

@@ -21,7 +21,15 @@ from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.io.source import MAX_LINE_BYTES, Source
 from puzzlelab.processes import ProcessTree, fatal_cause, join_command, split_command
-from puzzlelab.verbs.verify.protocol import Conventions, Guard, Mishap, Output, flood, hang
+from puzzlelab.verbs.verify.protocol import (
+    Conventions,
+    Mishap,
+    Output,
+    flood,
+    hang,
+    out_of_memory,
+    watch_memory,
+)
 
 Command = str | Path | Sequence[str | Path]
 
@@ -102,9 +110,8 @@ def _run(words: list[str], standard_input: IO[bytes], seconds: float, most_bytes
             start = time.perf_counter()
             process = ending.enter_context(_started(words, standard_input))
             ending.callback(process.kill)  # also after a good ending, for the children that it left behind
-        guard = ending.enter_context(Guard(process.pid, process.kill))
         try:
-            for pipe, chunk in process.output(seconds):
+            for pipe, chunk in process.output(seconds, lambda: watch_memory(process.pid)):
                 if pipe is process.stdout:
                     printed += chunk
                 else:
@@ -115,8 +122,8 @@ def _run(words: list[str], standard_input: IO[bytes], seconds: float, most_bytes
             taken = time.perf_counter() - start
         except subprocess.TimeoutExpired:
             return Output(mishap=hang(seconds))
-    if guard.mishap:
-        return Output(mishap=guard.mishap)
+        except MemoryError:
+            return Output(mishap=out_of_memory())
     last_words = errors.decode(errors="replace")
     if cause := fatal_cause(process.returncode):
         return Output(mishap=Mishap("crash", f"it was ended by {cause}", cause, last_words), seconds=taken)

@@ -1,14 +1,11 @@
 """The words that running a solver and judging it have in common."""
 
-import math
 import re
-import threading
-import time
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from functools import cached_property
-from typing import Any, Literal, Protocol, Self, get_args
+from typing import Any, Literal, Protocol, get_args
 
 from puzzlelab.core.answers import Layout, Line
 from puzzlelab.core.discovery import family_of
@@ -44,20 +41,24 @@ class Conventions:
     def allows_status(self, status: int) -> bool:
         return self.any_status or status in (0, self.no_solution_status)
 
-    def options(self) -> list[str]:
-        """The words that ask for these conventions on a command line."""
-        defaults, words = Conventions()._by_name(), []
-        for name, value in self._by_name().items():
-            if value != defaults[name]:
-                words += ["--" + name.replace("_", "-"), *([] if value is True else [str(value)])]
-        return words
-
-    def _by_name(self) -> dict[str, Any]:
-        values = asdict(self)
-        return {**values.pop("layout"), **values}
+    def options(self) -> dict[str, Any]:
+        """The options that ask for these conventions, apart from the defaults."""
+        given, defaults = (
+            {**vars(each.layout), **vars(each), "layout": None} for each in (self, Conventions())
+        )
+        return {name: value for name, value in given.items() if value != defaults[name]}
 
 
-# The words that running a solver and judging it have in common.
+def conventions_of(options: Mapping[str, Any]) -> Conventions:
+    given = {name: value for name, value in options.items() if value is not None}
+    if "blank" in given:
+        given["blank"] = str(given["blank"])
+
+    def members(kind: type) -> dict[str, Any]:
+        return {each.name: given[each.name] for each in fields(kind) if each.name in given}
+
+    return Conventions(layout=Layout(**members(Layout)), **members(Conventions))
+
 
 Fault = Literal[
     "crash", "hang", "flood", "illegal", "suboptimal", "repeated", "no-answer", "missing", "wrong-count"
@@ -186,49 +187,10 @@ def flood(most_bytes: int, where: str) -> Mishap:
     return Mishap("flood", f"it wrote over {most_bytes >> 20} MB to {where}")
 
 
-def out_of_memory(most_bytes: int) -> Mishap:
-    return Mishap("crash", f"it was stopped for holding over {most_bytes >> 20:,} MB", OUT_OF_MEMORY)
+def out_of_memory() -> Mishap:
+    return Mishap("crash", f"it was stopped for holding over {safe_memory() >> 20:,} MB", OUT_OF_MEMORY)
 
 
-_POLL_SECONDS = 0.05
-
-
-class Guard:
-    """Within its block, it watches a process from a thread."""
-
-    def __init__(self, process_id: int, kill: Callable[[], None], seconds: float = math.inf) -> None:
-        self._process_id, self._kill, self._seconds = process_id, kill, seconds
-        self._is_over = threading.Event()
-        self._thread = threading.Thread(target=self._watch, daemon=True)
-        self.mishap: Mishap | None = None
-        """Why the process was killed, if it was."""
-
-    def __enter__(self) -> Self:
-        self._thread.start()
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._is_over.set()
-        self._thread.join()
-
-    def _watch(self) -> None:
-        deadline = time.monotonic() + self._seconds
-        while not self._is_over.wait(_POLL_SECONDS):
-            if time.monotonic() >= deadline:
-                self.mishap = hang(self._seconds)
-            elif resident_memory(self._process_id) > (most := safe_memory()):
-                self.mishap = out_of_memory(most)
-            if self.mishap:
-                self._kill()
-                return
-
-
-def conventions_of(options: Mapping[str, Any]) -> Conventions:
-    given = {name: value for name, value in options.items() if value is not None}
-    if "blank" in given:
-        given["blank"] = str(given["blank"])
-
-    def members(kind: type) -> dict[str, Any]:
-        return {each.name: given[each.name] for each in fields(kind) if each.name in given}
-
-    return Conventions(layout=Layout(**members(Layout)), **members(Conventions))
+def watch_memory(process_id: int) -> None:
+    if resident_memory(process_id) > safe_memory():
+        raise MemoryError

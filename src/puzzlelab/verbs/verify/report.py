@@ -1,15 +1,18 @@
-"""What `verify` found."""
+"""What `verify` found: for people, as JSON, and as JUnit XML, which CI systems show as tests."""
 
 import textwrap
+import time
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
+from xml.etree import ElementTree
 
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Status
-from puzzlelab.io.text import html_report, plural
+from puzzlelab.errors import PuzzleError
+from puzzlelab.io.text import html_report, plural, printable
 from puzzlelab.verbs.verify.protocol import Fault, Verdict
 from puzzlelab.verbs.verify.reference import Reference
 
@@ -55,8 +58,6 @@ def size_in_words(puzzle: Puzzle[Any]) -> str:
     return ", ".join(f"{name} {size:,}" for name, size in sizes.items()) or puzzle.to_line()
 
 
-# What `verify` found.
-
 _LAST_LINES_SHOWN = 6
 
 
@@ -70,6 +71,8 @@ class VerifyReport:
     fault: Fault | None = None
     puzzle: Puzzle[Any] | None = None
     """The smallest puzzle found that shows the fault."""
+    counterexample: str | None = None
+    """That puzzle as the solver read it."""
     details: tuple[str, ...] = ()
     """Each thing wrong with the answer to that puzzle; or, with no fault, why a case is open."""
     expected: str | None = None
@@ -97,15 +100,8 @@ class VerifyReport:
     """A command line with which the solver's answers can be read, if they could not with this one."""
     others: tuple["VerifyReport", ...] = ()
     """The first report of each further kind of fault."""
-    sent: str | None = None
-    """Not public: see `counterexample`."""
     to_replay: tuple[Puzzle[Any], ...] = ()
     """Not public: the puzzles to save. There are none if a mended solver would fail them too."""
-
-    @property
-    def counterexample(self) -> str | None:
-        """The puzzle as the solver read it."""
-        return self.sent
 
     @property
     def faults(self) -> tuple[Fault, ...]:
@@ -188,13 +184,13 @@ def combined(earlier: VerifyReport, later: VerifyReport, *, each_kind: bool = Fa
 
 
 def _headline(report: VerifyReport) -> str:
-    notes = [f"{report.cases:,} case{'' if report.cases == 1 else 's'}"]
+    notes = [plural(report.cases, "case")]
     if report.hard_cases:
         notes.append(plural(report.hard_cases, "hard case"))
     if report.open_cases:
         notes.append(f"{report.open_cases:,} left open")
     if report.skipped_lines:
-        notes.append(f"{report.skipped_lines:,} other line{'' if report.skipped_lines == 1 else 's'} skipped")
+        notes.append(f"{plural(report.skipped_lines, 'other line')} skipped")
     if report.seed is not None:
         notes.append(f"seed {report.seed}")
     if report.status == "interrupted":
@@ -203,3 +199,40 @@ def _headline(report: VerifyReport) -> str:
     word += ", but slow on hard cases" if report.passed and report.slow else ""
     covered = f": {report.covered}" if report.passed and report.covered.kinds else ""
     return f"{word} ({', '.join(notes)}){covered}"
+
+
+class JUnit:
+    """A fault is a failure. A case that is left open is an error, so that it never looks like a pass."""
+
+    def __init__(self, name: str) -> None:
+        self._suite = ElementTree.Element("testsuite", name=_xml_text(f"puzzlelab verify {name}"))
+        self._name = _xml_text(name)
+        self._began = self._last = time.perf_counter()
+
+    def add(self, place: str, report: VerifyReport | PuzzleError) -> None:
+        seconds, self._last = time.perf_counter() - self._last, time.perf_counter()
+        case = ElementTree.SubElement(
+            self._suite, "testcase", name=_xml_text(place), classname=self._name, time=f"{seconds:.3f}"
+        )
+        if isinstance(report, PuzzleError):
+            ElementTree.SubElement(case, "error", type="bad-input", message=_xml_text(str(report)))
+        elif not report.passed:
+            message = _xml_text(report.details[0] if report.details else report.status)
+            tag = "failure" if report.fault else "error"
+            ElementTree.SubElement(case, tag, type=report.fault or "open", message=message).text = _xml_text(
+                str(report)
+            )
+
+    def to_xml(self) -> bytes:
+        kinds = {"tests": "testcase", "failures": "*/failure", "errors": "*/error", "skipped": "*/skipped"}
+        totals = {name: str(len(self._suite.findall(path))) for name, path in kinds.items()}
+        self._suite.attrib |= totals | {"time": f"{self._last - self._began:.3f}"}
+        (root := ElementTree.Element("testsuites")).append(self._suite)
+        ElementTree.indent(root)
+        return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True)) + b"\n"
+
+
+def _xml_text(text: str) -> str:
+    """XML cannot hold control characters, which a solver may print."""
+    lines = (printable(line).encode(errors="replace").decode() for line in text.split("\n"))
+    return "\n".join(lines).replace("\ufffe", "?").replace("\uffff", "?")

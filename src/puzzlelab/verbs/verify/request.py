@@ -1,45 +1,42 @@
 """What the user asks `verify` to do, and the puzzles that this names."""
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from random import Random
 from typing import Any, get_args
 
-from puzzlelab.core.code import is_python_file
-from puzzlelab.core.discovery import family_of
-from puzzlelab.core.entries import Entry
+from puzzlelab.core.code import is_python_file, is_script
 from puzzlelab.core.family import Family
-from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError, unknown
 from puzzlelab.families import FAMILY_NAMES, names_a_family
 from puzzlelab.processes import join_command
 from puzzlelab.runtime.settings import Settings
-from puzzlelab.verbs.cases import require_known_keys
-from puzzlelab.verbs.loading import Reading, open_family, open_input, with_decisions
-from puzzlelab.verbs.sizes import keys_of_each_size
+from puzzlelab.verbs.calling import open_puzzles
+from puzzlelab.verbs.cases import keys_of_each_size, require_known_keys, sizes_in
+from puzzlelab.verbs.loading import Input, open_family
+from puzzlelab.verbs.options import Described, File, PuzzleOptions, command_line, option_words, settings_of
 from puzzlelab.verbs.verify.program import Command
-from puzzlelab.verbs.verify.protocol import Conventions
+from puzzlelab.verbs.verify.protocol import Conventions, conventions_of
 from puzzlelab.verbs.verify.trial import Only
 
 
 @dataclass(frozen=True, kw_only=True)
 class Request:
-    puzzle: Puzzle[Any] | type[Puzzle[Any]] | str | Path
-    keys: Mapping[str, Any] = field(default_factory=dict)
-    file: str | None = None
-    reading: Reading = field(default_factory=Reading)
-    solver: Callable[[str], object] | Command | None = None
-    answers: str | Path | None = None
-    conventions: Conventions = field(default_factory=Conventions)
-    random: int | None = None
-    seed: int | None = None
-    only: Only | None = None
-    keep_going: bool = False
-    shrink: bool = True
-    hard: bool = True
-    settings: Settings = field(default_factory=Settings)
+    """What the user asks `verify` to do."""
+
+    puzzle: Described
+    options: Mapping[str, Any]
+    """Those that it shares with other verbs."""
+    solver: Callable[[str], object] | Command | None
+    answers: File | None
+    random: int | None
+    seed: int | None
+    only: Only | None
+    keep_going: bool
+    shrink: bool
+    hard: bool
 
     def __post_init__(self) -> None:
         if (self.solver is None) == (self.answers is None):
@@ -56,23 +53,34 @@ class Request:
             raise PuzzleError(
                 f"--random takes a family and no file; the families are {', '.join(FAMILY_NAMES)}, or FILE.py"
             )
-        if str(self.answers) == "-" and "-" in (self.puzzle, self.file):
+        if str(self.answers) == "-" and "-" in (self.puzzle, self.options.get("file")):
             raise PuzzleError("the puzzles and the answers cannot both come from standard input")
 
     @property
+    def keys(self) -> Mapping[str, Any]:
+        return self.options.get("keys") or {}
+
+    @cached_property
+    def conventions(self) -> Conventions:
+        return conventions_of(self.options)
+
+    @cached_property
+    def settings(self) -> Settings:
+        return settings_of(self.options)
+
+    @property
     def names_family(self) -> bool:
-        return (isinstance(self.puzzle, type) or names_a_family(self.puzzle)) and self.file is None
+        return (isinstance(self.puzzle, type) or names_a_family(self.puzzle)) and not self.options.get("file")
 
     @cached_property
     def family(self) -> Family[Any, Any]:
-        named = self.puzzle
-        return family_of(named) if isinstance(named, type) else open_family(str(named), self.settings.limits)
+        return open_family(self.puzzle, self.settings.limits)
 
     @cached_property
     def each_size(self) -> list["Request"]:
         """A request for each size, if a key holds a range."""
-        spread = keys_of_each_size(self.keys, lambda keys: replace(self, keys=keys)._open_as_given())
-        return [replace(self, keys=keys) for keys in spread[2]] if spread else []
+        spread = keys_of_each_size(self.keys, self._open_with)
+        return [replace(self, options={**self.options, "keys": keys}) for keys in spread[2]] if spread else []
 
     @cached_property
     def wants_cases(self) -> bool:
@@ -89,71 +97,42 @@ class Request:
             return not _make_a_puzzle(family, self.keys)
         return not self.keys or not _make_a_puzzle(family, self.keys)
 
-    def open(self) -> tuple[Iterable[Entry], Path | None]:
-        """The puzzles that are given, and their file if they have one. One puzzle alone comes in a list."""
-        if not self.each_size:
-            return self._open_as_given()
-        (key,) = (key for key, value in self.each_size[0].keys.items() if value != self.keys[key])
-        entries = []
-        for request in self.each_size:
-            place = f"{key}={request.keys[key]}"
-            try:
-                given, path = request._open_as_given()
-                entries += [Entry(place, entry.puzzle) for entry in given]
-            except PuzzleError as error:
-                raise PuzzleError(f"with {place}: {error}") from None
-        return iter(entries), path
-
-    def _open_as_given(self) -> tuple[Iterable[Entry], Path | None]:
-        if isinstance(self.puzzle, Puzzle):
-            return [
-                Entry(
-                    "the puzzle given",
-                    with_decisions(self.puzzle.with_keys(**self.keys), self.reading.decisions),
-                )
-            ], None
+    def open(self) -> Input:
+        """The puzzles that are given."""
         if self.names_family and not (self.keys or _make_a_puzzle(self.family, {})):
             raise PuzzleError("--answers needs the puzzle that was answered: a file, or its keys")
-        if isinstance(self.puzzle, type):
-            return [Entry("the puzzle given", self.puzzle(**self.keys))], None
-        puzzles = open_input(str(self.puzzle), self.keys, self.file, self.settings.limits, self.reading)
-        single = puzzles.single
-        return [
-            Entry(single.place, single.puzzle, single.published)
-        ] if single else puzzles.entries(), puzzles.path
+        sizes = sizes_in(self.keys, self._open_with)
+        puzzles = Input(iter(sizes.entries), None) if sizes else self._open_with(self.keys)
+        if puzzles.single:
+            _ = puzzles.single.puzzle  # with no other puzzle to go on to, a bad one is raised
+        return puzzles
+
+    def _open_with(self, keys: Mapping[str, Any]) -> Input:
+        return open_puzzles(self.puzzle, {**self.options, "keys": keys})
 
     def command_line(self, solver: str, conventions: Conventions, seed: int | None) -> str:
         """This request, with another solver's command and other conventions."""
-        words = ["--solver", solver, *conventions.options()]
+        options = {"solver": solver, **conventions.options()}
         if not isinstance(self.puzzle, str | Path):
-            return join_command(words)
-        keys = [f"{key}={value}" for key, value in self.keys.items()]
-        puzzles = [str(self.puzzle), *keys, *filter(None, [self.file])]
-        puzzles += ["--ignore-unread"] * self.reading.ignore_unread
-        settings = {"--only": self.only, "--random": self.random, "--seed": seed, "--at": self.reading.at}
-        return self._command([*puzzles, *words, *([] if self.hard else ["--no-hard"])], settings)
+            return join_command(option_words(options))
+        options |= {name: self.options.get(name) for name in PuzzleOptions.__annotations__}
+        options |= {"random": self.random, "seed": seed, "no_hard": not self.hard}
+        return command_line("verify", self.puzzle, options | self._judging)
 
     def replay_command(self, path: Path) -> str:
         """The command that tries the solver on a saved case."""
-        family_file = [str(self.puzzle)] if is_python_file(self.puzzle) else []
         # Without its folder, a file called `sudoku` or `-` would be taken for something else.
         file = str(path) if path.is_absolute() else f"./{path}"
-        words = [
-            *family_file,
-            file,
-            "--solver",
-            str(self.solver or "YOUR_SOLVER"),
-            *self.conventions.options(),
-        ]
-        return self._command(words, {"--only": self.only})
+        options = {"solver": str(self.solver or "YOUR_SOLVER"), **self.conventions.options(), **self._judging}
+        if is_python_file(self.puzzle) and not is_script(self.puzzle):
+            return command_line("verify", self.puzzle, options | {"file": file})
+        return command_line("verify", file, options)
 
-    def _command(self, words: list[str], settings: dict[str, Any]) -> str:
-        own = self.settings
-        engine = None if own.engine == "auto" else own.engine
-        settings = settings | {"--engine": engine, "--model": own.model, "--strategy": own.strategy}
-        settings["--time-limit"] = own.limits.seconds
-        options = [str(word) for pair in settings.items() if pair[1] is not None for word in pair]
-        return join_command(["puzzlelab", "verify", *words, *options])
+    @property
+    def _judging(self) -> dict[str, Any]:
+        """The options that bear on a verdict, whatever the puzzle."""
+        given = {name: self.options.get(name) for name in ("engine", "model", "strategy", "time_limit")}
+        return {"only": self.only} | {name: value for name, value in given.items() if value != "auto"}
 
 
 def _make_a_puzzle(family: Family[Any, Any], keys: Mapping[str, Any]) -> bool:

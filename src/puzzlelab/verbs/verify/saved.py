@@ -12,10 +12,17 @@ from typing import Any
 
 from puzzlelab.core.answers import Line, says_nothing
 from puzzlelab.errors import BrokenRule
-from puzzlelab.verbs.verify.counts import counts_in_words, is_bare_count
 from puzzlelab.verbs.verify.judge import failed, judge, mishap_of
+from puzzlelab.verbs.verify.printed import (
+    Printed,
+    bare_answer,
+    counts_in_words,
+    is_bare_count,
+    shows_the_puzzle,
+    solution_in,
+)
 from puzzlelab.verbs.verify.protocol import Verdict
-from puzzlelab.verbs.verify.reference import Printed, Reference, bare_answer, shows_the_puzzle, solution_in
+from puzzlelab.verbs.verify.reference import Reference
 from puzzlelab.verbs.verify.trial import Trial
 
 Case = tuple[str, Reference]
@@ -156,7 +163,7 @@ def _verdicts(trial: Trial, references: Sequence[Reference]) -> Iterator[Verdict
     seconds = trial.seconds * (1 + len(references) / _PUZZLES_A_LIMIT)
     output = trial.run(references, seconds)
     if not mishap_of(output, references[0]):
-        for index, verdict in enumerate(_matched(references, output.lines)):
+        for index, verdict in enumerate(judge_in_turn(references, output.lines)):
             yield _confirmed(trial, references, index, verdict) if verdict.fault else verdict
         return
 
@@ -172,14 +179,14 @@ def _verdicts(trial: Trial, references: Sequence[Reference]) -> Iterator[Verdict
         return
     output = trial.run(references, seconds + 2 * (alone + trial.last.seconds))  # it may only have been slow
     mishap = mishap_of(output, references[0])
-    verdicts = [failed(mishap)] if mishap else list(_matched(references, output.lines))
+    verdicts = [failed(mishap)] if mishap else list(judge_in_turn(references, output.lines))
     verdict = next((each for each in verdicts if each.fault), last)
     if verdict.fault:
         verdict.batch = [each.puzzle for each in references]
     yield verdict
 
 
-def _matched(references: Sequence[Reference], lines: Sequence[str]) -> Iterator[Verdict]:
+def judge_in_turn(references: Sequence[Reference], lines: Sequence[str]) -> Iterator[Verdict]:
     return (verdict for _, verdict in judge_saved((("", each) for each in references), lines))
 
 
@@ -196,5 +203,5 @@ def _confirmed(trial: Trial, references: Sequence[Reference], index: int, verdic
 
 def _fails(trial: Trial, references: Sequence[Reference]) -> bool:
     output = trial.run(references, len(references) * trial.seconds)
-    verdicts = _matched(references, output.lines)
+    verdicts = judge_in_turn(references, output.lines)
     return bool(mishap_of(output, references[0])) or any(verdict.fault for verdict in verdicts)

@@ -63,9 +63,7 @@ class Trial:
         output = self.run([reference], seconds or self.seconds)
         if output.mishap and output.mishap.fault == "hang" and reference.doubt:
             return Verdict(doubt=f"the solver did not finish, and {reference.doubt}")
-        verdict = judge_output(reference, output)
-        verdict.output = output
-        return verdict
+        return judge_output(reference, output)
 
 
 def _bytes_needed(reference: Reference) -> int:
