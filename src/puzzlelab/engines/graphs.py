@@ -8,8 +8,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations
 from typing import Any
 
-from puzzlelab.core import unary
-from puzzlelab.core.formula import Formula
+from puzzlelab.core.formula import Formula, count_in_unary
 from puzzlelab.core.graphs import Connected, Graph, SingleLoop
 
 _LAYERS_UP_TO = 50
@@ -40,7 +39,7 @@ class Clauses:
 
     def count(self, literals: Sequence[int], least: int, most: int) -> None:
         if type(self.target) is Formula and least == most:  # a subclass may keep counts as they are
-            unary.count(self.target, literals, most)
+            count_in_unary(self.target, literals, most)
         elif self.is_cnf:
             self.target.at_least(literals, least)
             self.target.at_most(literals, most)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
-from puzzlelab.core.formula import Formula
+from puzzlelab.core.formula import Formula, count_in_unary, unary_sum
 from puzzlelab.core.grid import Cell, Edge, Grid
-from puzzlelab.core.unary import count as count
-from puzzlelab.core.unary import unary_sum
+
+count = count_in_unary
+"""Just this many of the literals are true."""
 
 Digits = Mapping[Cell, Mapping[int, int]]
 """For each cell, a Boolean for each number that it may have."""
