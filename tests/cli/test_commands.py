@@ -163,3 +163,17 @@ def test_list_shows_the_catalogue_and_each_family():
     assert len(catalogue) >= 20
     assert all(entry["published"]["source"] and entry["published"]["title"] for entry in catalogue)
     assert all(word in cli("list", "peg").out for word in ("max_moves", "deepening"))
+
+
+def test_the_columns_of_check_stay_in_line_with_long_names(tmp_path):
+    (tmp_path / "one-move-from-the-goal.toml").write_text('family = "sliding"\nstart = "123456708"')
+    heading, *rows = cli("check", "one-move-from-the-goal.toml", cwd=tmp_path).out.splitlines()
+    end = heading.index("solutions") + len("solutions")
+    assert rows and all(row[end - 2 : end + 1] == " 1 " for row in rows)
+
+
+def test_help_puts_the_options_in_sections():
+    text = cli("verify", "--help").out
+    assert text.startswith("Usage: puzzlelab verify PUZZLE [KEY=VALUE]... [OPTIONS]")
+    assert "\n  --no-shrink " in text and "--rows" in text.partition("How your program reads and prints:")[2]
+    assert "your program" not in cli("count", "--help").out

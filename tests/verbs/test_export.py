@@ -14,6 +14,7 @@ from ortools.sat.python import cp_model
 from pysat.formula import CNF
 from pysat.solvers import Solver
 
+import puzzlelab
 from puzzlelab import PuzzleError, count, load
 from puzzlelab.catalogue import catalogue
 from puzzlelab.core.model import SolverOptions
@@ -184,3 +185,11 @@ def test_an_optimum_out_of_reach_writes_nothing(tmp_path):
     words = ["peg", "board=english", "empty=16", "shortest=true", "--time-limit=0.3", "-o", "english.cnf"]
     assert cli("export", *words, cwd=tmp_path).status == 3
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("family", "site"), [("sudoku", "f-puzzles"), ("akari", "puzz.link"), ("kenken", "link")]
+)
+def test_a_link_is_named_after_its_site(family, site):
+    (puzzle,) = puzzlelab.generate(family, keys={"size": 4}, seed=1)
+    assert puzzlelab.export(puzzle).format == site

@@ -226,7 +226,16 @@ def test_a_function_that_ends_its_process_has_crashed(ending, says):
     assert (report.fault, report.puzzle.size) == ("crash", 2) and says in report.details[0]
 
 
-def test_a_function_takes_its_cached_helpers_along():
+def test_a_class_reads_its_puzzles_from_a_file(tmp_path):
+    (path := tmp_path / "three.toml").write_text("size = 3")
+    report = verify(Permutations, lambda line: 5, file=path, prints="count", shrink=False)
+    assert (report.fault, report.puzzle) == ("wrong-count", THREE)
+
+
+@pytest.mark.parametrize("forks", [True, False])
+def test_a_function_takes_its_cached_helpers_along(forks, monkeypatch):
+    monkeypatch.setattr(processes, "CAN_FORK", forks and processes.CAN_FORK)
+
     @cache
     def factorial(n):
         return n * factorial(n - 1) if n else 1
@@ -241,7 +250,9 @@ def answer_of_the_module(line):
     return ANSWER
 
 
-def test_a_function_sees_a_setting_that_was_changed_after_import(monkeypatch):
+@pytest.mark.parametrize("forks", [True, False])
+def test_a_function_sees_a_setting_that_was_changed_after_import(forks, monkeypatch):
+    monkeypatch.setattr(processes, "CAN_FORK", forks and processes.CAN_FORK)
     assert verify(THREE, answer_of_the_module, prints="count")
     monkeypatch.setitem(globals(), "ANSWER", 5)
     assert verify(THREE, answer_of_the_module, prints="count", shrink=False).fault == "wrong-count"
@@ -254,9 +265,10 @@ def test_a_function_that_cannot_be_sent_is_refused(monkeypatch):
         verify(THREE, lambda line: lock.locked())
 
 
-def test_a_solver_that_fills_the_memory_is_stopped(monkeypatch):
+@pytest.mark.parametrize("solver", ["sleep 3000", lambda line: threading.Event().wait()])
+def test_a_solver_that_fills_the_memory_is_stopped(solver, monkeypatch):
     monkeypatch.setattr("puzzlelab.verbs.verify.protocol.safe_memory", lambda: 1)
-    report = verify(THREE, "sleep 3000", shrink=False)
+    report = verify(THREE, solver, shrink=False)
     assert report.fault == "crash" and "MB" in report.details[0]
 
 

@@ -157,10 +157,8 @@ class AnswerPrinter(Printer):
 
     def _note_block(self, answered: AnsweredBlock) -> None:
         self._answered += len(answered.block)
-        question, examples = (
-            answered.question,
-            {each: answered.result(at) for each, at in answered.examples.items()},
-        )
+        question = answered.question
+        examples = {each: answered.result(at) for each, at in answered.examples.items()}
         self.statuses |= {exit_status(question, result) for result in examples.values()}
         noted = {each for each, result in examples.items() if self._needs_a_note(question, result)}
         for index, each in enumerate(answered.outcomes if noted else ()):

@@ -23,11 +23,23 @@ from puzzlelab.errors import Crash, OutOfLimits, PuzzleError, excerpt
 from puzzlelab.families import names_a_family
 from puzzlelab.io.links import is_url
 from puzzlelab.kernels import compiling
+from puzzlelab.verbs import options
 from puzzlelab.verbs.calling import option_of
 from puzzlelab.verbs.options import Option
 
 _JSON = Annotated[bool, typer.Option("--json", help="Print JSON, one object a line.")]
-_WATCH = Annotated[bool, typer.Option("--watch", help="Show the plain search's trial placements live.")]
+_WATCH = Annotated[bool, typer.Option("--watch", help="Watch a simple backtracking search at work.")]
+_YOUR_PROGRAM = "How your program reads and prints"
+_SECTIONS = {
+    _YOUR_PROGRAM: [*options.ProgramOptions.__annotations__],
+    "Choosing a method": [
+        *options.MethodOptions.__annotations__,
+        *options.EncodingOptions.__annotations__,
+        "params",
+    ],
+    "Time, memory and cores": [*options.LimitOptions.__annotations__, "jobs", "checkpoint", "cluster"],
+    "Reading a file": ["decisions", "at", "ignore_unread"],
+}
 
 
 def run(words: list[str]) -> int:
@@ -102,11 +114,13 @@ def _overview(
     """Solve and count puzzles, and show that the answers are right.
 
     \b
-    puzzlelab check
+    puzzlelab list
+    puzzlelab solve queens n=8
     puzzlelab solve puzzle.xlsx -o solved.xlsx
     puzzlelab count pack board=6x10 pieces=pentominoes --up-to-symmetry
     puzzlelab verify sudoku --solver ./my_solver
-    puzzlelab list peg
+
+    A family is a kind of puzzle, and its keys describe one. `puzzlelab COMMAND --help` says more.
     """
 
 
@@ -119,6 +133,36 @@ class _Command(TyperCommand):
                 name = max(option.opts, key=len)
                 raise PuzzleError(f"{name} is given {times} times, and {self.name} takes it once")
         return super().parse_args(ctx, args)
+
+    def collect_usage_pieces(self, ctx: Any) -> list[str]:
+        return [*(each.metavar or "" for each in self.params if _is_argument(each)), "[OPTIONS]"]
+
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """In sections, since some verbs have thirty options and most users need three."""
+        sections: dict[str, list[tuple[str, str]]] = {
+            title: [] for title in ("Arguments", "Options", *_SECTIONS)
+        }
+        describes_a_program = any(each.name == "solver" for each in self.params)
+        for each in self.get_params(ctx):
+            title = next((title for title, names in _SECTIONS.items() if each.name in names), "Options")
+            if title == _YOUR_PROGRAM and not describes_a_program:
+                title = "Options"
+            flags = [] if _is_argument(each) else sorted(each.opts, key=len) + each.secondary_opts
+            default = (
+                f" Default: {each.default}."
+                if each.default and not _is_argument(each) and each.metavar
+                else ""
+            )
+            spelling = f"{', '.join(flags)} {each.metavar or ''}".strip()
+            sections[title if flags else "Arguments"].append((spelling, getattr(each, "help", "") + default))
+        for title, rows in sections.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
+
+
+def _is_argument(parameter: Any) -> bool:
+    return bool(parameter.param_type_name == "argument")
 
 
 def _command(verb: Any, printer_class: type[Printer]) -> Callable[..., None]:

@@ -33,8 +33,9 @@ _MOST_FAULTS_LISTED = 20
 
 
 class _CheckPrinter(Printer):
-    _ROW = "{:<16} {:<30} {:>18} {:>10} {:>9}  {}"
-    _has_header = False
+    _HEADINGS = ("puzzle", "method", "solutions", "optimum", "seconds", "verdict")
+    _LEAST_WIDTHS = (16, 30, 18, 10, 9)
+    _widths: tuple[int, ...] = ()
 
     def print(self, place: str | None, report: Any) -> Exit:
         if self.as_json:
@@ -50,9 +51,7 @@ class _CheckPrinter(Printer):
         return _BY_VERDICT[report.agree]
 
     def _print_rows(self, place: str, report: CheckReport) -> None:
-        if not self._has_header:
-            say(self._ROW.format("puzzle", "method", "solutions", "optimum", "seconds", "verdict"))
-            self._has_header = True
+        rows: list[tuple[str, ...]] = []
         verdict = report.verdict + (", as published" if report.agree and report.has_published else "")
         for index, result in enumerate(report.runs):
             name, said = (place, verdict) if index == 0 else ("", "")
@@ -60,7 +59,18 @@ class _CheckPrinter(Printer):
             best = "" if result.best is None else f"{result.best:,}"
             found = f"{result.status}, >= {result.found:,}" if result.count is None else f"{result.count:,}"
             found += "" if result.distinct is None else f" ({result.distinct:,} distinct)"
-            say(self._ROW.format(name, method, found, best, f"{result.seconds:.3f}", said).rstrip())
+            rows.append((name, method, found, best, f"{result.seconds:.3f}", said))
+        # Each puzzle is printed when it is done. If it needs wider columns, they get a new heading.
+        before = self._widths or self._LEAST_WIDTHS
+        widths = tuple(max([width, *(len(row[at]) for row in rows)]) for at, width in enumerate(before))
+        for *cells, said in [self._HEADINGS] * (widths != self._widths) + rows:
+            say(
+                " ".join(
+                    f"{cell:{side}{width}}" for cell, side, width in zip(cells, "<<>>>", widths, strict=True)
+                )
+                + f"  {said}".rstrip()
+            )
+        self._widths = widths
         if report.sampling:
             say(f"  {report.sampling}")
         for difference in report.differences:
@@ -102,11 +112,8 @@ class _VerifyPrinter(Printer):
         elif not self.as_json and (report.cases or Exit.BAD_INPUT not in self.statuses):
             say(str(report))
             if self._later_faults:
-                say(
-                    "\n".join(
-                        [f"{self._failures:,} puzzles failed in all; the next ones:", *self._later_faults]
-                    )
-                )
+                say(f"{self._failures:,} puzzles failed in all; the next ones:")
+                say("\n".join(self._later_faults))
         return _BY_VERDICT[report.passed]
 
     def remark(self, text: str) -> None:
@@ -170,10 +177,8 @@ class _ExplanationPrinter(Printer):
         if isinstance(report, Result):
             product = {"explain": "explanation", "rate": "rating"}.get(self.verb, self.verb)
             known = f" There is no solution: {report.reason}." if report.reason else ""
-            text, status = (
-                f"The {product} is unfinished ({report.status}).{known}",
-                exit_status(Question(), report),
-            )
+            text = f"The {product} is unfinished ({report.status}).{known}"
+            status = exit_status(Question(), report)
         else:
             has_none = report.fields.get("hints") == [] or report.fields.get("rating", 0) is None
             text, status = str(report), Exit.FAILED if has_none else Exit.ANSWERED
@@ -211,9 +216,10 @@ class _GeneratePrinter(Printer):
         if isinstance(report, str):
             warn(f"{place} is unfinished ({report})")
             return _BY_STATUS.get(report, Exit.OPEN)
-        say_json({"family": report.family, **report.to_keys()}) if self.as_json else say(
-            family_of(report).as_set(report)
-        )
+        if self.as_json:
+            say_json({"family": report.family, **report.to_keys()})
+        else:
+            say(family_of(report).as_set(report))
         return Exit.ANSWERED
 
 

@@ -169,9 +169,8 @@ class _Filtered(Search[_Puzzle, Any]):
         inner = Monitor(memory=self.monitor.memory)  # with no limit, as it has to go on past rejected ones
         with self.monitor.on_stop(lambda: inner.stop("interrupted")):
             try:
-                for solution in self.strategy.load()(_as_parent(self.parent, self.puzzle), inner).listed(
-                    None
-                ):
+                search = self.strategy.load()(_as_parent(self.parent, self.puzzle), inner)
+                for solution in search.listed(None):
                     self.monitor.nodes = inner.nodes
                     self.monitor.check()
                     try:

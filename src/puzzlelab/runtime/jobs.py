@@ -151,11 +151,9 @@ class _InThread(Job[T]):
 
     def wait(self, seconds: float) -> bool:
         has_ended, monitor = self._ended.wait(seconds), self.monitor
-        (wall, processor, modules), now = (
-            self._clocks,
-            (time.monotonic(), time.process_time(), len(sys.modules)),
-        )
-        self._clocks, monitor.is_compiling = now, compiling.is_busy()
+        wall, processor, modules = self._clocks
+        now = self._clocks = time.monotonic(), time.process_time(), len(sys.modules)
+        monitor.is_compiling = compiling.is_busy()
         if modules == now[2] and not (monitor.is_compiling or self._is_paused):
             monitor.worked += min(now[0] - wall, now[1] - processor)
         if monitor.save and not has_ended:

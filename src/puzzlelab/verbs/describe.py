@@ -29,7 +29,7 @@ def load(
 
 @verb
 def describe(family: Annotated[Described | None, FAMILY] = None, *, observer: Observer = QUIET) -> Any:
-    """Show the catalogue, or a family's keys, models and strategies."""
+    """List the named puzzles and the families, or describe one family."""
     described = _catalogue() if family is None else _family(family)
     observer.report(None, described)
     return described

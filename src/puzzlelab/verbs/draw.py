@@ -67,24 +67,30 @@ class Drawn:
 @verb
 def draw(
     puzzle: PuzzleArgument,
-    output: Annotated[File | None, output_option("Write .svg, .png or .pdf.")] = None,
+    output: Annotated[File | None, output_option("Write to a .svg, .png or .pdf file.")] = None,
     *,
     solutions: Annotated[
-        bool | None, Option("Add the solutions. Default: to a PDF, and to several puzzles.")
+        bool | None,
+        Option("Draw the solutions too. By default, a PDF or a sheet of several puzzles has them."),
     ] = None,
     per_page: Annotated[int | None, Option("Puzzles on each page of a PDF.", "N")] = None,
     observer: Observer = QUIET,
     **options: Unpack[PuzzleOptions],
 ) -> list[Path]:
-    """Draw the unsolved puzzle, or a page of those in a file.
+    """Draw puzzles unsolved, for the screen or to print.
 
-    In a PDF the solutions follow on later pages. Beside NAME.svg or NAME.png they go in NAME-solutions.
+    In a PDF, the solutions follow on later pages. For NAME.svg or NAME.png, they go in a second file,
+    NAME-solutions.svg or NAME-solutions.png.
+
+    \b
+    puzzlelab draw sudoku-inkala
+    puzzlelab draw puzzles.txt -o book.pdf --per-page 6
     """
     if output is None and (per_page is not None or not observer.shows_reports):
         raise PuzzleError("this needs a file to write: add -o FILE.pdf")
     puzzles, limits = open_puzzles(puzzle, options), limits_of(options)
     if output is None:
-        drawn = _as_text(figures_of(puzzles), limits, solutions=bool(solutions))
+        drawn = _as_text(_figures_of(puzzles), limits, solutions=bool(solutions))
     else:
         inputs = files_read(puzzle, puzzles, options)
         drawn = _as_files(
@@ -95,7 +101,7 @@ def draw(
 
 
 def _as_text(figures: list[Figure], limits: Limits, *, solutions: bool) -> Drawn:
-    answers = [answer_of(figure, limits) for figure in figures] if solutions else []
+    answers = [_answer_of(figure, limits) for figure in figures] if solutions else []
     texts = [(figure.title, family_of(figure.puzzle).draw_unsolved(figure.puzzle)) for figure in figures]
     texts += [
         (f"Solution {figure.title}".strip(), family_of(figure.puzzle).draw(figure.puzzle, answer.solution))
@@ -105,7 +111,7 @@ def _as_text(figures: list[Figure], limits: Limits, *, solutions: bool) -> Drawn
     return Drawn(len(figures), (), sum(not answer.is_settled for answer in answers), texts)
 
 
-def figures_of(puzzles: Input) -> list[Figure]:
+def _figures_of(puzzles: Input) -> list[Figure]:
     if puzzles.single:
         return [Figure(puzzles.single.puzzle, "")]
     entries = list(islice(puzzles.entries(), MOST_PUZZLES + 1))
@@ -116,7 +122,7 @@ def figures_of(puzzles: Input) -> list[Figure]:
     return [Figure(entry.puzzle, f"{n}. {places[n - 1]}") for n, entry in enumerate(entries, 1)]
 
 
-def answer_of(figure: Figure, limits: Limits) -> Solved:
+def _answer_of(figure: Figure, limits: Limits) -> Solved:
     puzzle = figure.puzzle
     question = solve_question(puzzle, None, False)
     result = answer(
@@ -135,9 +141,9 @@ def _as_files(
     output: Path,
     limits: Limits,
     *,
-    solutions: bool | None = None,
-    per_page: int | None = None,
-    inputs: Sequence[str | Path | None] = (),
+    solutions: bool | None,
+    per_page: int | None,
+    inputs: Sequence[str | Path | None],
 ) -> Drawn:
     """Write the puzzles. Their solutions go on later pages of a PDF, or in a second SVG or PNG file."""
     form = output.suffix.lower()
@@ -153,8 +159,8 @@ def _as_files(
     for file in files:
         protect_inputs(file, *inputs)
 
-    figures = figures_of(puzzles)
-    answers = [answer_of(figure, limits) for figure in figures] if solutions else []
+    figures = _figures_of(puzzles)
+    answers = [_answer_of(figure, limits) for figure in figures] if solutions else []
     unsolved = [_titled(family_of(each.puzzle).picture_unsolved(each.puzzle), each.title) for each in figures]
     solved = [_solved(figure, answer) for figure, answer in zip(figures, answers, strict=False)]
     if form == ".pdf":

@@ -24,7 +24,6 @@ from puzzlelab.verbs.calling import QUIET, Observer, open_puzzles, verb
 from puzzlelab.verbs.cases import seed_or_new
 from puzzlelab.verbs.loading import open_family
 from puzzlelab.verbs.options import (
-    FAMILY,
     Described,
     File,
     Keys,
@@ -44,14 +43,16 @@ def hint(
     puzzle: PuzzleArgument,
     *,
     progress: Annotated[
-        File | None, Option("What you have filled in so far, or a file with it.", "TEXT|FILE")
+        File | None,
+        Option("What you have filled in, written as the hints are, with ; between them.", "TEXT|FILE"),
     ] = None,
     observer: Observer = QUIET,
     **options: Unpack[PuzzleOptions],
 ) -> Explanation:
     """Show a next step, without giving the solution away.
 
-    The exit status is 1 if there is none.
+    With --progress, it goes on from what you have filled in, or points out a mistake in it. The exit status
+    is 1 if there is no step to show.
     """
     if progress and os.path.isfile(progress):  # noqa: PTH113 - unlike Path, it accepts a text that is too long
         progress = Source.open(str(progress)).text()
@@ -62,7 +63,11 @@ def hint(
 def explain(
     puzzle: PuzzleArgument, *, observer: Observer = QUIET, **options: Unpack[PuzzleOptions]
 ) -> Explanation:
-    """Say why a puzzle has no solution or several, or list the deductions that solve a sudoku."""
+    """Say why a puzzle has no solution, or more than one.
+
+    It names clues that cannot all hold, or shows two solutions. For a sudoku with one solution, it lists the
+    steps by which a person could solve it.
+    """
     return _explained("explain", puzzle, options, observer)
 
 
@@ -70,9 +75,10 @@ def explain(
 def rate(
     puzzle: PuzzleArgument, *, observer: Observer = QUIET, **options: Unpack[PuzzleOptions]
 ) -> Explanation:
-    """Say how hard a sudoku is for a person, on Sudoku Explainer's scale.
+    """Say how hard a sudoku is for a person.
 
-    The exit status is 1 if it has no solution or several, and so no rating.
+    The rating is on the scale of the program Sudoku Explainer. A sudoku with no solution or with several has
+    none, and the exit status is then 1.
     """
     return _explained("rate", puzzle, options, observer)
 
@@ -129,12 +135,18 @@ def _test_the_model(puzzle: Puzzle[Any], limits: Limits) -> None:
 
 @verb
 def generate(
-    family: Annotated[Described, FAMILY] = "sudoku",
+    family: Annotated[
+        Described, Option("A family's name, or its FILE.py. Default: sudoku.", "[FAMILY]")
+    ] = "sudoku",
     *,
     keys: Keys = None,
-    number: Annotated[int, Option("How many to make.", "N", ("--number", "-n"))] = 1,
-    difficulty: Annotated[str | None, Option("easy, medium, hard or diabolical, as by rate.", "NAME")] = None,
-    symmetry: Annotated[str | None, Option("Of the clues: rotational, mirror or diagonal.", "NAME")] = None,
+    number: Annotated[int, Option("How many puzzles to make.", "N", ("--number", "-n"))] = 1,
+    difficulty: Annotated[
+        str | None, Option("For a sudoku: easy, medium, hard or diabolical.", "NAME")
+    ] = None,
+    symmetry: Annotated[
+        str | None, Option("The pattern of a sudoku's clues: rotational, mirror or diagonal.", "NAME")
+    ] = None,
     seed: Seed = None,
     observer: Observer = QUIET,
     **options: Unpack[LimitOptions],

@@ -99,11 +99,13 @@ def _round_step(span: int) -> int:
 def explore(
     puzzle: PuzzleArgument,
     *,
-    output: Annotated[File | None, output_option("Plot the levels: .svg, .png or .pdf.")] = None,
+    output: Annotated[File | None, output_option("Draw a bar chart in a .svg, .png or .pdf file.")] = None,
     observer: Observer = QUIET,
     **options: Unpack[PuzzleOptions],
 ) -> Exploration:
-    """Count the states that moves can reach, at each distance, and show the farthest.
+    """Count the positions that a puzzle's moves can reach.
+
+    It shows how many states lie at each number of moves from the start, and some of the farthest.
 
     \b
     puzzlelab explore sliding start=123456780 -o levels.svg

@@ -67,19 +67,24 @@ class ExportOptions(PuzzleOptions, EncodingOptions, total=False):
 @verb
 def export(
     puzzle: PuzzleArgument,
-    output: Annotated[File | None, output_option(f"{', '.join(FORMATS)}.")] = None,
+    output: Annotated[File | None, output_option("The file to write.")] = None,
     *,
-    any_score: Annotated[
-        bool, Option("Do not find the optimum first: leave that to the other tool.")
-    ] = False,
+    any_score: Annotated[bool, Option("Write the model without finding its optimum first.")] = False,
     observer: Observer = QUIET,
     **options: Unpack[ExportOptions],
 ) -> Export:
-    """Write the puzzle or its model for other tools.
+    """Write a puzzle or its model for other tools.
 
-    The extension picks the format: DIMACS, OPB, CP-SAT's protobuf text, Knuth's DLX text, or TOML. If the
-    puzzle asks for an optimum, the model is solved for it first, and then written to allow only that score.
-    With no file, it gives a link to the puzzle.
+    The file's extension picks the format. With no file, it prints a link to the puzzle. If the puzzle asks
+    for an optimum, that is found first, and the model that is written allows only optimal solutions.
+
+    \b
+    .cnf, .dimacs                the model, as DIMACS
+    .opb                         the model, as pseudo-Boolean constraints
+    .pbtxt, .pb.txt, .textproto  the model, for CP-SAT
+    .dlx                         the puzzle, as Knuth's DLX text
+    .toml                        the puzzle, for puzzlelab
+    .url, .fpuzzles              a link to the puzzle
     """
     form, puzzles = format_of(Path(output)) if output else "link", open_puzzles(puzzle, options)
     if output:

@@ -29,39 +29,48 @@ Described = Puzzle[Any] | type[Puzzle[Any]] | str | Path
 File = str | Path
 
 PUZZLE = Option(
-    "A catalogue name, a family or its FILE.py, a puzzle's or model's file, - for standard input, or a link.",
+    "A name from `puzzlelab list`, your own family's FILE.py, a file of puzzles (- for standard input), "
+    "a link, or another tool's model.",
     "PUZZLE",
 )
 FAMILY = Option("A family's name, or its FILE.py.", "FAMILY")
-ENGINE = Option("auto, backtrack, cpsat, sat, sat:NAME, sweep, cover or propagate.", "NAME", default="auto")
-MODEL = Option("One of the family's models, or your own.", "NAME|FILE.py")
-STRATEGY = Option("One of the family's searches, or your own.", "NAME|FILE.py")
-AMO = Option("The at-most-one encoding of a CNF model.", "NAME")
-CARDINALITY = Option("The cardinality encoding of a CNF model.", "NAME")
-INTEGERS = Option("A CP-SAT model's integers as Booleans: direct, order or binary.", "NAME")
-GRAPHS = Option("The encoding of loops and connectivity: cuts, circuit, ranks or layers.", "NAME")
+ENGINE = Option(
+    "backtrack runs a search. cpsat, sat, sat:SOLVER, propagate, sweep and cover run a model. auto chooses.",
+    "NAME",
+    default="auto",
+)
+MODEL = Option("A model that `puzzlelab list FAMILY` shows, or your own.", "NAME|FILE.py")
+STRATEGY = Option("A search that `puzzlelab list FAMILY` shows, or your own.", "NAME|FILE.py")
+AMO = Option('How CNF states "at most one", such as pairwise, ladder or seqcounter.', "NAME")
+CARDINALITY = Option('How CNF states "at most k", such as seqcounter or totalizer.', "NAME")
+INTEGERS = Option("How a CP-SAT model's integers become Booleans: direct, order or binary.", "NAME")
+GRAPHS = Option("How loops and connected groups are stated: cuts, circuit, ranks or layers.", "NAME")
 RANDOM = Option("Try N generated puzzles of the family.", "N")
-SOLVER = Option("Your program, run with no shell. It may hold {file}, {puzzle} or {KEY}.", "CMD")
+SOLVER = Option(
+    "The command that runs your program, with no shell. To pass the puzzle as an argument, write {puzzle}, "
+    "{file} for a file that holds it, or {KEY} for one key.",
+    "CMD",
+)
 
 PuzzleArgument = Annotated[Described, PUZZLE]
 Keys = Annotated[
     Mapping[str, Any] | None,
-    Option("Describe or override the puzzle: see `puzzlelab list FAMILY`.", "[KEY=VALUE]..."),
+    Option("The puzzle's keys, such as n=8. `puzzlelab list FAMILY` shows them.", "[KEY=VALUE]..."),
 ]
-Engine = Annotated[str, ENGINE]
 Model = Annotated[File | None, MODEL]
 Params = Annotated[
     Mapping[str, Any] | None,
-    Option("A parameter for CP-SAT or CaDiCaL. Repeatable.", "NAME=VALUE", ("--param",)),
+    Option("Pass a parameter to the engine's solver. It may be repeated.", "NAME=VALUE", ("--param",)),
 ]
 Limit = Annotated[int | None, Option("Stop once N solutions are found.", "N")]
-Seed = Annotated[int | None, Option("The same seed gives the same run.", "S")]
-Prints = Annotated[Literal["one", "all", "count"] | None, Option("What the solver prints.", "one|all|count")]
+Seed = Annotated[int | None, Option("Seed the random choices, so that a run can be repeated.", "S")]
 UpToSymmetry = Annotated[
-    bool, Option("Solutions that are rotations or reflections of each other are one class.", default=False)
+    bool, Option("Treat the rotations and reflections of a solution as one.", default=False)
 ]
-UpToRotation = Annotated[bool, Option("The same for rotations alone.")]
-Jobs = Annotated[int | None, Option("Cores to use. Default: all, if the job is big.", "N", ("--jobs", "-j"))]
+UpToRotation = Annotated[bool, Option("Treat only the rotations of a solution as one.")]
+Jobs = Annotated[
+    int | None, Option("Use N cores. By default, long work uses them all.", "N", ("--jobs", "-j"))
+]
 
 
 def output_option(what: str) -> Option:
@@ -69,8 +78,13 @@ def output_option(what: str) -> Option:
 
 
 class LimitOptions(TypedDict, total=False):
-    time_limit: Annotated[float | None, Option("The time allowed for each puzzle and method.", "SECONDS")]
-    memory: Annotated[str | float | None, Option("Such as 2G. Default: 70% of the machine's.", "SIZE")]
+    time_limit: Annotated[
+        float | None, Option("The time allowed for each puzzle and each method.", "SECONDS")
+    ]
+    memory: Annotated[
+        str | float | None,
+        Option("The memory allowed, such as 2G. By default, 70% of the machine's.", "SIZE"),
+    ]
 
 
 class PuzzleOptions(LimitOptions, total=False):
@@ -82,16 +96,23 @@ class PuzzleOptions(LimitOptions, total=False):
     data: Sequence[File] | None
     """The data files of a MiniZinc model. On the command line they stand among the keys too."""
     decisions: Annotated[
-        str | None, Option("Count over these variables of another tool's model, such as 'q*,slack'.", "NAMES")
+        str | None,
+        Option(
+            "In another tool's model: the variables that make up a solution, such as 'q*,slack'.", "NAMES"
+        ),
     ]
-    at: Annotated[str | None, Option("The cell where the grid starts in a sheet, such as B2.", "CELL")]
+    at: Annotated[str | None, Option("In a spreadsheet: the cell where the grid starts, such as B2.", "CELL")]
     ignore_unread: Annotated[
-        bool, Option("Answer for the rules that were read, though the file has others.", default=False)
+        bool,
+        Option(
+            "Answer even if the file has rules that puzzlelab cannot read, and leave those out.",
+            default=False,
+        ),
     ]
 
 
 class MethodOptions(TypedDict, total=False):
-    engine: Engine
+    engine: Annotated[str, ENGINE]
     model: Model
     strategy: Annotated[File | None, STRATEGY]
 
@@ -109,26 +130,40 @@ class RunOptions(PuzzleOptions, MethodOptions, EncodingOptions, total=False):
 
 
 class LongRunOptions(RunOptions, total=False):
-    checkpoint: Annotated[File | None, Option("Record finished parts here, and resume from it.", "FILE")]
-    cluster: Annotated[str | None, Option("Run the parts on a Dask cluster.", "local|ADDRESS")]
+    checkpoint: Annotated[
+        File | None,
+        Option("Save the progress of a count or a batch in this file, and resume from it.", "FILE"),
+    ]
+    cluster: Annotated[str | None, Option("Share a count or a batch out on a Dask cluster.", "local|ADDRESS")]
 
 
 class ProgramOptions(TypedDict, total=False):
     """How a user's solver reads and prints."""
 
-    rows: Annotated[bool, Option("Send a sudoku, or a cover's matrix of 0 and 1, in rows.", default=False)]
-    blank: Annotated[str | int | None, Option("A sudoku's blank, such as 0. Default: a dot.", "MARK")]
-    separator: Annotated[str | None, Option("Put this between the cells of a grid.", "TEXT")]
-    header: Annotated[
-        str | None, Option("A line before the grid. {rows} and {columns} give its size.", "TEXT")
+    rows: Annotated[
+        bool, Option("It reads a sudoku, or an exact cover's 0/1 matrix, one row a line.", default=False)
     ]
-    dlx: Annotated[bool, Option("Send a cover puzzle in Knuth's DLX text.", default=False)]
-    batch: Annotated[bool, Option("One process gets all the puzzles, one a line.", default=False)]
-    any_status: Annotated[bool, Option("The solver's exit status means nothing.", default=False)]
-    no_solution_status: Annotated[int | None, Option("An exit status that means no solution.", "N")]
-    up_to_symmetry: UpToSymmetry
+    blank: Annotated[
+        str | int | None, Option("It reads this for a sudoku's empty cell, such as 0, and not a dot.", "MARK")
+    ]
+    separator: Annotated[str | None, Option("It reads this between the cells of a grid.", "TEXT")]
+    header: Annotated[
+        str | None,
+        Option("It reads this line before the grid. {rows} and {columns} stand for the size.", "TEXT"),
+    ]
+    dlx: Annotated[bool, Option("It reads an exact cover as Knuth's DLX text.", default=False)]
+    batch: Annotated[bool, Option("It reads many puzzles in one run, one a line.", default=False)]
+    any_status: Annotated[bool, Option("Its exit status means nothing.", default=False)]
+    no_solution_status: Annotated[int | None, Option("It exits with status N if there is no solution.", "N")]
+    up_to_symmetry: Annotated[
+        bool, Option("It treats the rotations and reflections of a solution as one.", default=False)
+    ]
+    prints: Annotated[
+        Literal["one", "all", "count"] | None,
+        Option("It prints one solution, all of them, or their number.", "one|all|count"),
+    ]
     shift: Annotated[
-        int, Option("Add N to each number of a solution: 1 if it numbers from 0.", "N", default=0)
+        int, Option("Add N to each number in its solutions: 1 if it numbers from 0.", "N", default=0)
     ]
 
 

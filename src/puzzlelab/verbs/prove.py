@@ -31,7 +31,6 @@ from puzzlelab.runtime.settings import Settings
 from puzzlelab.verbs.calling import QUIET, Observer, files_read, open_puzzles, verb
 from puzzlelab.verbs.options import (
     EncodingOptions,
-    Engine,
     File,
     Model,
     Option,
@@ -89,25 +88,25 @@ class Certificate:
 
 
 class ProveOptions(PuzzleOptions, EncodingOptions, total=False):
-    engine: Engine
+    engine: Annotated[
+        str, Option("sat, or sat:NAME for a CaDiCaL or Glucose solver.", "NAME", default="auto")
+    ]
     model: Model
 
 
 @verb
 def prove(
     puzzle: PuzzleArgument,
-    output: Annotated[
-        File, Option("The folder for the certificate.", "DIR", ("--output", "-o"))
-    ] = "certificate",
+    output: Annotated[File, Option("The folder to write.", "DIR", ("--output", "-o"))] = "certificate",
     *,
     observer: Observer = QUIET,
     **options: Unpack[ProveOptions],
 ) -> Certificate:
-    """Write a certificate that the count or optimum is right.
+    """Write a proof of the count or optimum for other tools to check.
 
-    It holds the solutions, and pairs of NAME.cnf and NAME.drat with which an outside checker confirms that
-    there are no others and none better. It is about the encoding: `check` tests that against the rules.
-    The engine is sat, or sat:NAME for a CaDiCaL or Glucose back end.
+    The folder gets every solution, and pairs of files NAME.cnf and NAME.drat. With these, a DRAT checker such
+    as drat-trim confirms that there are no other solutions and none better. The proof is about the model's
+    clauses: use `check` to test the model against the rules.
     """
     puzzles, settings, folder = open_puzzles(puzzle, options), settings_of(options), Path(output)
     subject, monitor, start = puzzles.only("prove").puzzle, Monitor(), time.perf_counter()

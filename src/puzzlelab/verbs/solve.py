@@ -47,14 +47,21 @@ def solve(
     all: Annotated[bool, Option("Show every solution.")] = False,
     up_to_symmetry: UpToSymmetry = False,
     up_to_rotation: UpToRotation = False,
-    output: Annotated[File | None, output_option(f"Write {', '.join(FORMATS)}.")] = None,
+    output: Annotated[
+        File | None, output_option(f"Write the solutions to a file: {', '.join(FORMATS)}.")
+    ] = None,
     observer: Observer = QUIET,
     **options: Unpack[LongRunOptions],
 ) -> Result:
-    """Show a solution, and for a sudoku whether there is a second.
+    """Show a solution.
 
-    Up to symmetry, it shows one solution of each class. --jobs, --checkpoint and --cluster share out a file
-    of many puzzles.
+    For a sudoku or a pencil puzzle, it also says whether there is a second one. A file of many puzzles gets
+    one line for each. The exit status is 1 if there is no solution.
+
+    \b
+    puzzlelab solve queens n=8
+    puzzlelab solve queens n=6 --all
+    puzzlelab solve puzzles.txt -o solved.txt
     """
 
     def ask(each: Puzzle[Any]) -> Question:
@@ -75,7 +82,12 @@ def count(
 ) -> Result:
     """Count the solutions exactly.
 
-    Up to symmetry, it counts the classes too.
+    If the puzzle asks for an optimum, only the optimal solutions count. A count that a limit stops is shown
+    as "at least".
+
+    \b
+    puzzlelab count queens n=8 --up-to-symmetry
+    puzzlelab count queens n=8 --engine sat
     """
     question = Question(limit=valid_limit(limit)).up_to(symmetry=up_to_symmetry, rotation=up_to_rotation)
     return _answered("count", puzzle, lambda _: question, options, None, observer)

@@ -77,13 +77,9 @@ def _xlsx_pen(side: Element | None) -> Pen | None:
 
 def _xlsx_fill(fill: Element) -> str:
     pattern = fill.find("{*}patternFill")
-    kind = (
-        "gradient"
-        if pattern is None and len(fill)
-        else "none"
-        if pattern is None
-        else pattern.get("patternType")
-    )
+    if pattern is None:
+        return f"gradient {_xlsx_colours(fill)}" if len(fill) else ""
+    kind = pattern.get("patternType")
     return "" if kind in (None, "none") else f"{kind} {_xlsx_colours(fill)}"
 
 

@@ -39,11 +39,16 @@ def check(
     observer: Observer = QUIET,
     **options: Unpack[RunOptions],
 ) -> Any:
-    """Solve with models and with hand-written search, and compare.
+    """Answer a puzzle by independent methods, and see if they agree.
 
-    The sets of solutions are compared where they can be listed, and otherwise the counts. It takes at most 90
-    seconds, unless you name a method or a time limit. With no puzzle, it checks five classics.
-    A family with only a model has its engines compared, which cannot show that the model is right.
+    A hand-written search and one or more models each list the solutions, or count them if there are too many.
+    This takes at most 90 seconds, unless you name a method or a time limit. With no puzzle, it checks five
+    classic ones. The exit status is 1 if the methods disagree, and 3 if too few of them finish.
+
+    \b
+    puzzlelab check queens n=8
+    puzzlelab check queens n=8 --model my_model.py
+    puzzlelab check queens --random 100
     """
     if puzzle is None and not observer.shows_reports:
         raise PuzzleError("check takes a puzzle")

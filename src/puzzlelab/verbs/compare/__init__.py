@@ -61,11 +61,13 @@ class CompareOptions(shared.PuzzleOptions, shared.ProgramOptions, total=False):
     graphs: Annotated[Several, shared.GRAPHS]
     params: shared.Params
     solver: Annotated[Several, shared.SOLVER]
-    prints: shared.Prints
     seed: Annotated[
-        str | int | Sequence[str | int] | None, Option("Run on each of these seeds, such as 1..5.", "S")
+        str | int | Sequence[str | int] | None,
+        Option("Run every method with each of these random seeds, such as 1..5.", "S"),
     ]
-    beside: Annotated[Several, Option("Another file or family that states the same puzzle.", "PUZZLE")]
+    beside: Annotated[
+        Several, Option("Also time this file or family, which states the same puzzle.", "PUZZLE")
+    ]
 
 
 @verb
@@ -74,19 +76,25 @@ def compare(
     *,
     limit: shared.Limit = None,
     repeat: Annotated[int, Option("Time each run N times.", "N")] = 1,
-    output: Annotated[Several, output_option("Also write .csv, .json or .html.")] = None,
+    output: Annotated[
+        Several, output_option("Also write the results to a .csv, .json or .html file.")
+    ] = None,
     checkpoint: Annotated[
-        File | None, Option("Record finished runs here, and resume from it.", "FILE")
+        File | None, Option("Save finished runs in this file, and resume from it.", "FILE")
     ] = None,
     observer: Observer = QUIET,
     **options: Unpack[CompareOptions],
 ) -> CompareReport:
-    """Time models, engines and strategies side by side.
+    """Time several methods on the same puzzles.
 
-    Repeat an option to compare its values, or give it the value `all`. With none, every model and strategy of
-    the family runs. Each counts the solutions within 10 seconds, and the answers are compared.
+    By default, every model and search of the family counts the solutions, with 10 seconds for each. Their
+    answers must agree. To choose what runs, repeat an option that chooses a method, or give it the value
+    `all`. One key may be a range of sizes.
 
-    One key may be a range, such as n=4..12: a method that passes the time limit gets no larger size.
+    \b
+    puzzlelab compare queens n=8
+    puzzlelab compare queens n=4..12 --engine cpsat --engine sat -o report.html
+    puzzlelab compare queens n=8 --amo all --seed 1..5
     """
     if options.get("time_limit") is None:
         options["time_limit"] = DEFAULT_SECONDS

@@ -46,9 +46,9 @@ def estimate(
     observer: Observer = QUIET,
     **options: Unpack[EstimateOptions],
 ) -> Estimate:
-    """Say about how many solutions there are, and how long a count would take.
+    """Estimate the number of solutions, and the time to count them.
 
-    It samples for 4 seconds, or for the time limit. More time gives a narrower range.
+    It takes random samples for 4 seconds, or for --time-limit. More time gives a narrower range.
     """
     entry = open_puzzles(puzzle, options).only("estimate")
     observer.report(entry.place, made := estimated(entry.puzzle, settings_of(options), seed or 0))

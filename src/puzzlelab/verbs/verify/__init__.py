@@ -28,7 +28,6 @@ _MOST_HANGS = 3
 
 
 class VerifyOptions(shared.ProgramOptions, shared.PuzzleOptions, shared.MethodOptions, total=False):
-    prints: shared.Prints
     jobs: shared.Jobs
 
 
@@ -37,30 +36,38 @@ def verify(
     puzzle: shared.PuzzleArgument,
     solver: Annotated[Callable[[str], object] | File | Sequence[File] | None, shared.SOLVER] = None,
     *,
-    answers: Annotated[File | None, Option("Judge this saved output instead.", "FILE")] = None,
+    answers: Annotated[
+        File | None, Option("Judge this saved output, in place of running a solver.", "FILE")
+    ] = None,
     random: Annotated[int | None, shared.RANDOM] = None,
     seed: shared.Seed = None,
-    output: Annotated[File | None, output_option("Save the failing puzzle, to replay it.")] = None,
-    junit: Annotated[File | None, Option("Write each case as a test in JUnit XML.", "FILE")] = None,
+    output: Annotated[File | None, output_option("Save the puzzle that fails, to try it again.")] = None,
+    junit: Annotated[File | None, Option("Write a report in JUnit XML, for CI.", "FILE")] = None,
     only: Annotated[
-        Literal["solvable", "unique"] | None, Option("Try only such puzzles.", "solvable|unique")
+        Literal["solvable", "unique"] | None,
+        Option("Try only puzzles with a solution, or with exactly one.", "solvable|unique"),
     ] = None,
-    keep_going: Annotated[bool, Option("Go on after a fault, and show each kind once.")] = False,
-    shrink: Annotated[bool, Option("Show a failing case as it was found.")] = True,
-    hard: Annotated[bool, Option("Leave out the hard cases.")] = True,
+    keep_going: Annotated[bool, Option("Go on after a failure, and show each kind of fault once.")] = False,
+    shrink: Annotated[bool, Option("Do not shrink a puzzle that fails.")] = True,
+    hard: Annotated[bool, Option("Do not try the hard puzzles.")] = True,
     observer: Observer = QUIET,
     **options: Unpack[VerifyOptions],
 ) -> VerifyReport:
-    """Test your own solver.
+    """Test a solver that you wrote.
 
-    It gets one puzzle on standard input: a sudoku as one line with . for blanks, any other as one line of
-    JSON. It prints one solution, all of them one a line, or their number, and exits with status 0. With no
-    solution it prints none, or 0. A failure is shrunk to a smallest puzzle that fails in the same way.
+    Your program reads one puzzle on standard input: a sudoku as one line with . for blanks, or any other
+    puzzle as one line of JSON. It prints a solution, or "none", and exits with status 0. The options below
+    describe a program that works in another way.
 
-    A family gets 200 generated cases and then some hard ones, with 10 seconds for each. --engine, --model,
-    --strategy, --memory and --jobs are for working out the right answers.
+    Name a family to try up to 200 generated puzzles and then some hard ones, with 10 seconds for each. A
+    puzzle that fails is shrunk to a small one. The exit status is then 1.
 
-    One key may be a range, such as n=1..9.
+    The options that choose a method, and --memory, are for working out the right answers.
+
+    \b
+    puzzlelab verify sudoku --solver ./my_solver
+    puzzlelab verify queens n=1..9 --solver "./queens {n}" --prints count
+    puzzlelab verify puzzles.txt --answers output.txt
     """
     request = Request(
         puzzle=puzzle, options=options, solver=solver, answers=answers, random=random, seed=seed, only=only,

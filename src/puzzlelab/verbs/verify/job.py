@@ -61,7 +61,7 @@ class Verification:
         self._left_out = 0
         self._has_noted_many = False
 
-    def reports(self, on_progress: Callable[[str], None] = lambda _: None) -> Iterator[Outcome]:
+    def reports(self, on_progress: Callable[[str], None]) -> Iterator[Outcome]:
         """Each case's place and report, or what is wrong with its text."""
         outcomes = (
             self._of_saved_answers() if self.solver is None else self._of_a_solver(self.solver, on_progress)
