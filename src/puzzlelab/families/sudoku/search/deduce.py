@@ -18,37 +18,40 @@ from puzzlelab.families.sudoku.kinds import SEARCHED
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
 from puzzlelab.families.sudoku.search.deductions import SETTLED, settle
 from puzzlelab.families.sudoku.search.plain import houses_of, layout_of
-from puzzlelab.families.sudoku.search.propagators import highest_bit, narrow
+from puzzlelab.families.sudoku.search.propagators import narrow
 from puzzlelab.families.sudoku.search.stepwise import WHOLE, GridWalk, Part, Stepwise
 from puzzlelab.families.sudoku.search.tables import END, FIRST, Tables, tables_of
 from puzzlelab.kernels.bits import lowest_bit, popcount, stop_requested
 from puzzlelab.kernels.kernel import Array, helper, kernel
 
-# Where `deduce` guesses. `blame` has for each cell how many contradictions it has had a part in.
-#
-# Recent ones count for more: the last entry of `blame` is what the next one adds, and it keeps growing.
+# Where to guess. `blame` says how many contradictions each variable has had a part in. Then it says, for each
+# cell and digit, how many came straight after that guess. Recent ones count for more: the last entry is what
+# the next one adds, and it keeps growing.
 
 SOLVED = -1
 
 _GROWTH = 1.001
 _CEILING = 1e100
-_TWO_PLACES_AMONG_CAGES = 10
-"""The cost of a digit with two places, where there are cages: a sum learns little when a place is struck."""
+_DIGIT_WEIGHT = 3
+"""The weight of a digit's blame. It counts only while the cell has the digit, so guesses follow that digit."""
+_TWO_PLACES, _TWO_PLACES_AMONG_CAGES = 3, 8
+"""The cost of guessing at a digit with two places. A sum learns little when a place is struck."""
 
 
 def first_blame(tables: Tables) -> Array:
     """Before any contradiction, a cell is as suspect as it has constraints."""
-    blame = np.bincount(tables.scopes, minlength=tables.variables + 1) + 1.0
     cells = tables.size**2
+    blame = np.bincount(tables.scopes, minlength=tables.variables) + 1.0
     blame[:cells] += np.diff(tables.relations[: cells + 1]) // 2
-    return blame
+    return np.concatenate([blame, np.ones(cells * tables.size + 1)])
 
 
 @helper
-def add_blame(tables: Tables, blame: Array, culprit: int, guessed: int) -> None:
-    """Blame the cell that was guessed last, and as much again what `settle` named."""
+def add_blame(tables: Tables, blame: Array, culprit: int, guess: int) -> None:
+    """Blame the last guess, which is a cell times the size plus a digit's bit, and what `settle` named."""
     step = blame[-1]
-    blame[guessed] += step
+    blame[guess // tables.size] += step
+    blame[tables.variables + guess] += step
     if culprit < tables.variables:
         blame[culprit] += step
     else:
@@ -58,29 +61,32 @@ def add_blame(tables: Tables, blame: Array, culprit: int, guessed: int) -> None:
             blame[tables.scopes[place]] += step / (end - first)
     blame[-1] = step * _GROWTH
     if step > _CEILING:
-        blame[-1] /= _CEILING
-        for variable in range(tables.variables):
-            blame[variable] = (blame[variable] + 1) / _CEILING
+        for entry in range(len(blame)):
+            blame[entry] = (blame[entry] + 1) / _CEILING
 
 
 @helper
 def choose(tables: Tables, state: Array, blame: Array) -> tuple[int, int]:
     """A cell and the bit of a digit to guess: the most blame for its cost.
 
-    The cost is the square of the number of choices, which keeps the guesses near the last ones.
+    The cost is the cube of the number of choices, which keeps the guesses near the last ones.
     """
-    chosen, best, cost = SOLVED, 0.0, 1
+    chosen, best = SOLVED, 0.0
     for cell in range(tables.size**2):
-        candidates = popcount(state[cell])
-        if candidates > 1 and blame[cell] * cost > best * candidates * candidates:
-            chosen, best, cost = cell, blame[cell], candidates * candidates
+        digits = state[cell]
+        cost = popcount(digits) ** 3
+        if cost > 1 and (1 + _DIGIT_WEIGHT) * blame[cell] > best * cost:  # or else its digits cannot help
+            weight = blame[cell]
+            while digits:
+                weight += _DIGIT_WEIGHT * blame[tables.variables + cell * tables.size + lowest_bit(digits)]
+                digits &= digits - 1
+            if weight > best * cost:
+                chosen, best = cell, weight / cost
     if chosen == SOLVED:
         return chosen, 0
-    # The digit farthest from the middle tells a sum or a line the most.
-    low, high = lowest_bit(state[chosen]), highest_bit(state[chosen])
-    digit = 1 << (low if low + high < tables.size else high)
-    if cost > 4:  # a digit with two places in a house may be the narrower choice
-        two_places = _TWO_PLACES_AMONG_CAGES if len(tables.having) else 4
+    digit = state[chosen] & -state[chosen]
+    if popcount(state[chosen]) > 2:  # a digit with two places in a house may be the narrower choice
+        cost = _TWO_PLACES_AMONG_CAGES if len(tables.having) else _TWO_PLACES
         for house in tables.houses:
             once = twice = thrice = 0
             for cell in house:
@@ -89,8 +95,8 @@ def choose(tables: Tables, state: Array, blame: Array) -> tuple[int, int]:
                 once |= state[cell]
             for cell in house:
                 digits = state[cell] & twice & ~thrice
-                if digits and blame[cell] * cost > best * two_places:
-                    chosen, digit, best, cost = int(cell), digits & -digits, blame[cell], two_places
+                if digits and blame[cell] > best * cost:
+                    chosen, digit, best = int(cell), digits & -digits, blame[cell] / cost
     return chosen, digit
 
 
@@ -113,8 +119,6 @@ def relabelling_parts(puzzle: Sudoku) -> list[Part]:
     weight = factorial(len(unnamed))
     return [(tuple(zip(cells, unnamed, strict=True)), weight) for cells in combinations(blanks, len(unnamed))]
 
-
-# Deduce all that can be, then guess where the choice is narrow and contradictions have been frequent.
 
 _PROBE_NODES = 10_000
 _PARTS_WANTED = 512
@@ -154,7 +158,7 @@ def _advance(
             break
         else:
             nodes += 1
-            guessed[depth] = guessed[depth + 1] = cell
+            guessed[depth] = guessed[depth + 1] = cell * tables.size + lowest_bit(digit)
             depth += 1
             for at in range(len(state)):
                 stack[depth, at] = state[at]
