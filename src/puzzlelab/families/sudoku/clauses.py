@@ -1,4 +1,4 @@
-"""A variant rule as CNF."""
+"""Cages and variant rules as CNF."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -49,8 +49,6 @@ def _can_finish(cells: int, total: int, *, lowest: int, highest: int) -> bool:
     spread = cells * (cells - 1) // 2
     return 0 <= cells <= highest + 1 - lowest and cells * lowest + spread <= total <= cells * highest - spread
 
-
-# A variant rule as CNF.
 
 State = TypeVar("State", bound=Hashable)
 

@@ -79,12 +79,6 @@ def _looks_like_a_grid(text: str) -> bool:
 _LARGEST_FOR_QUICK_TRY = 16
 
 
-def remainder(puzzle: Sudoku, solution: Grid, share: float, random: Random) -> Sudoku:
-    blanks = [cell for cell, clue in enumerate(puzzle.grid) if not clue]
-    left = set(random.sample(blanks, round(share * len(blanks))))
-    return puzzle.with_keys(grid=[0 if cell in left else digit for cell, digit in enumerate(solution)])
-
-
 class SudokuFamily(Family[Sudoku, Grid]):
     models_folder = MODELS_FOLDER / "sudoku"
     answers = SudokuAnswers()
@@ -136,7 +130,9 @@ class SudokuFamily(Family[Sudoku, Grid]):
         return cases_with_and_without_rules(random, keys)
 
     def remainder(self, puzzle: Sudoku, solution: Grid, share: float, random: Random) -> Sudoku:
-        return remainder(puzzle, solution, share, random)
+        blanks = [cell for cell, clue in enumerate(puzzle.grid) if not clue]
+        left = set(random.sample(blanks, round(share * len(blanks))))
+        return puzzle.with_keys(grid=[0 if cell in left else digit for cell, digit in enumerate(solution)])
 
     def hard_cases(
         self, random: Random, keys: Mapping[str, Any], prints: str

@@ -1,4 +1,7 @@
-"""The houses by name, for the checker and for messages. Models and searches derive their own."""
+"""The houses by name, for the checker, and the obstacles that they show.
+
+Models and searches derive their own houses.
+"""
 
 from __future__ import annotations
 

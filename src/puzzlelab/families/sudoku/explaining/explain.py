@@ -18,7 +18,10 @@ from puzzlelab.families.sudoku.search.singles import Singles
 
 
 def minimal_conflict(puzzle: Sudoku, monitor: Monitor) -> list[str]:
-    """The puzzle must have no solution. The list is empty if its houses alone cannot be filled."""
+    """Clues and rules that cannot all hold, of which none can be spared.
+
+    The puzzle must have no solution. The list is empty if its houses alone cannot be filled.
+    """
     size = puzzle.size
     oracle = Oracle(puzzle, monitor)
     clues = {oracle.clue(cell, digit): (cell, digit) for cell, digit in puzzle.clues.items()}
@@ -75,8 +78,6 @@ def _checked(puzzle: Sudoku, solutions: list[Grid]) -> list[Grid]:
         puzzle.check(solution)
     return solutions
 
-
-# The three explanations, in words and as JSON fields.
 
 _SAMPLE_CELLS = 5000
 """Of a puzzle with several solutions, as many are looked at as have this many cells in all."""

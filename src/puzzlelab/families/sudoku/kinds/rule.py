@@ -1,4 +1,4 @@
-"""What every kind of rule has: its cells and numbers, their form, and its text."""
+"""What every kind of rule has, and the words in which it is told to the models and to the searches."""
 
 from __future__ import annotations
 
@@ -11,8 +11,6 @@ from typing import ClassVar, NamedTuple, Protocol, Self, TypeVar
 from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported
 from puzzlelab.families.sudoku.notation import Grid, cell_name, cell_names, symbol
 
-# The few words in which a kind of rule is told to the models, and the few in which it is told to a search.
-#
 # Wherever cells are listed, one may come twice: a line can cross itself.
 
 State = TypeVar("State", bound=Hashable)
@@ -58,8 +56,6 @@ class Propagation(Protocol):
     def records(self, cells: Sequence[int], count: int) -> None:
         """So many cells of a row or column are larger than all before them."""
 
-
-# What every kind of rule has: its cells and numbers, their form, and its text.
 
 MANY = 256
 """The most cells or numbers in a rule."""

@@ -33,7 +33,7 @@ SOLVED = -1
 _GROWTH = 1.001
 _CEILING = 1e100
 _DIGIT_WEIGHT = 3
-"""The weight of a digit's blame. It counts only while the cell has the digit, so guesses follow that digit."""
+"""The weight of a digit's blame. It counts only while the cell has the digit, so guesses follow it."""
 _TWO_PLACES, _TWO_PLACES_AMONG_CAGES = 3, 8
 """The cost of guessing at a digit with two places. A sum learns little when a place is struck."""
 

@@ -11,15 +11,14 @@ pending     the set of propagators that have not run since one of their variable
 """
 
 from puzzlelab.families.sudoku.search.propagators import (
+    fit_cage,
     fit_choice,
+    fit_equation,
     fit_group,
     fit_short_run,
     fit_skyline,
-    highest_bit,
     is_single,
     narrow,
-    point,
-    strike,
 )
 from puzzlelab.families.sudoku.search.tables import (
     CAGE,
@@ -37,184 +36,6 @@ from puzzlelab.families.sudoku.search.tables import (
 )
 from puzzlelab.kernels.bits import lowest_bit
 from puzzlelab.kernels.kernel import Array, helper
-
-# The propagators of cages and other sums. `propagators` says what all propagators have in common.
-
-_NO_DIGIT = 1 << 40
-
-
-@helper
-def fit_cage(tables: Tables, state: Array, scratch: Array, first: int, end: int, at: int) -> int:
-    """Keep the sets of digits that still fit, and their digits. The cage's own variable is `scopes[end]`.
-
-    For each blank, `scratch` has its candidates and then those that some set has allowed so far.
-    """
-    scopes, data = tables.scopes, tables.data
-    placed = union = blanks = 0
-    for place in range(first, end):
-        digits = state[scopes[place]]
-        union |= digits
-        scratch[2 * blanks] = digits
-        scratch[2 * blanks + 1] = 0
-        placed |= digits if is_single(digits) else 0
-        blanks += not is_single(digits)
-
-    values, kept, required, unsupported = state[scopes[end]], 0, union & ~placed, union & ~placed
-    while values:
-        index, value = lowest_bit(values), values & -values
-        values ^= value
-        for listed in range(at + data[at + index], at + data[at + index + 1]):
-            digit_set = data[listed]
-            if digit_set & ~union | placed & ~digit_set:
-                continue
-            free = digit_set & ~placed
-            if kept & value and not (free & unsupported | required & ~free):
-                continue  # it could add nothing
-            once = twice = forced = 0
-            fits = True
-            for blank in range(blanks):
-                digits = scratch[2 * blank] & free
-                twice |= once & digits
-                once |= digits
-                single = digits if is_single(digits) else 0
-                fits &= (digits != 0) & (forced & single == 0)
-                forced |= single
-            if not fits:
-                continue
-            kept |= value
-            required &= free
-            unsupported = 0
-            for blank in range(blanks):
-                digits = scratch[2 * blank] & free
-                digits = digits if is_single(digits) else digits & ~forced
-                scratch[2 * blank + 1] |= (digits & ~twice) or digits
-                unsupported |= scratch[2 * blank] & ~scratch[2 * blank + 1]
-    if not kept:
-        return -1
-    narrow(tables, state, scopes[end], kept)
-    blank = 0
-    for place in range(first, end if unsupported else first):
-        if not is_single(state[scopes[place]]):
-            narrow(tables, state, scopes[place], scratch[2 * blank + 1])
-            blank += 1
-    return int(required)
-
-
-@helper
-def fit_equation(tables: Tables, state: Array, scratch: Array, first: int, end: int, at: int) -> int:
-    """The data are the total and then the weights. A cell counts as its digit less one."""
-    lacking, blanks = tables.data[at], 0
-    for place in range(first, end):
-        digits, weight = state[tables.scopes[place]], tables.data[at + 1 + place - first]
-        scratch[2 * blanks], scratch[2 * blanks + 1] = tables.scopes[place], weight
-        lacking -= weight * lowest_bit(digits) if is_single(digits) else 0
-        blanks += not is_single(digits)
-    if blanks == 0:
-        return -1 if lacking else 0
-    if blanks <= 3:
-        return _fit_few(tables, state, scratch, blanks, lacking)
-    return 0 if _fit_bounds(tables, state, scratch, first, end, at) else -1
-
-
-@helper
-def _differ(tables: Tables, one: int, other: int) -> int:
-    """All ones if the cells are peers, or else 0."""
-    return int(-(tables.peers[one, other >> 6] >> (other & 63) & 1))
-
-
-@helper
-def _fit_few(tables: Tables, state: Array, scratch: Array, blanks: int, lacking: int) -> int:
-    """Try every way to fill up to three blanks, whose cells and weights are in `scratch`.
-
-    A missing blank has the weight 0 and the one candidate `_NO_DIGIT`.
-    """
-    last, last_weight = scratch[0], scratch[1]
-    middle, middle_weight = (scratch[2], scratch[3]) if blanks > 1 else (last, 0)
-    outer, outer_weight = (scratch[4], scratch[5]) if blanks > 2 else (last, 0)
-    outers, middles = state[outer] if blanks > 2 else _NO_DIGIT, state[middle] if blanks > 1 else _NO_DIGIT
-    outer_middle, outer_last = (
-        _differ(tables, outer, middle) if blanks > 2 else 0,
-        _differ(tables, outer, last),
-    )
-    middle_last, lasts = _differ(tables, middle, last), state[last]
-    kept_outer = kept_middle = kept_last = 0
-    required = _NO_DIGIT - 1
-    while outers:
-        a, rest = outers & -outers, lacking - outer_weight * lowest_bit(outers)
-        outers ^= a
-        left = middles & ~(a & outer_middle)
-        while left:
-            b, index = left & -left, rest - middle_weight * lowest_bit(left)
-            left ^= b
-            if abs(last_weight) > 1:
-                index = -1 if index % last_weight else index // last_weight
-            else:
-                index *= last_weight
-            c = (0 <= index < 32) << (index & 63) & lasts & ~(a & outer_last | b & middle_last)
-            fits = -int(c != 0)
-            kept_outer |= a & fits
-            kept_middle |= b & fits
-            kept_last |= c
-            required &= a | b | c | ~fits
-    if not kept_last:
-        return -1
-    narrow(tables, state, last, kept_last)
-    narrow(tables, state, middle, kept_middle if blanks > 1 else -1)
-    narrow(tables, state, outer, kept_outer if blanks > 2 else -1)
-    return required
-
-
-@helper
-def _fit_bounds(tables: Tables, state: Array, scratch: Array, first: int, end: int, at: int) -> bool:
-    """Keep the digits with which the other cells, at their least or most, still reach the total.
-
-    After the weights, the data have the lengths of runs of cells that differ and have one weight.
-    """
-    scopes, data = tables.scopes, tables.data
-    room_up, room_down, spread = data[at], -data[at], 0
-    start, run = first, at + 1 + end - first
-    while start < end:
-        stop, weight = start + data[run], data[at + 1 + start - first]
-        union = lows = highs = least = most = below = above = 0
-        for place in range(start, stop):
-            union |= state[scopes[place]]
-        # Each cell takes the least digit that is not below its own least and that no other has taken.
-        for place in range(start, stop):
-            digits = state[scopes[place]]
-            low, high = lowest_bit(digits), highest_bit(digits)
-            upward, downward = union & ~lows & -1 << low, union & ~highs & (2 << high) - 1
-            if not upward or not downward:
-                return False
-            lows |= upward & -upward
-            highs |= 1 << highest_bit(downward)
-            least += lowest_bit(upward)
-            most += highest_bit(downward)
-            below += lowest_bit(upward) - low
-            above += high - highest_bit(downward)
-        room_up -= min(weight * least, weight * most)
-        room_down += max(weight * least, weight * most)
-        spread = max(spread, abs(weight) * tables.size)
-        slot = 4 * (start - first)
-        scratch[slot], scratch[slot + 1], scratch[slot + 2], scratch[slot + 3] = lows, highs, below, above
-        start, run = stop, run + 1
-    if min(room_up, room_down) < 0:
-        return False
-    start, run = first, at + 1 + end - first
-    while start < end and min(room_up, room_down) < spread:
-        stop, weight, slot = start + data[run], data[at + 1 + start - first], 4 * (start - first)
-        rise, fall = (room_up, room_down) if weight > 0 else (room_down, room_up)
-        if abs(weight) > 1:
-            rise, fall = rise // abs(weight), fall // abs(weight)
-        for place in range(start, stop):
-            digits = state[scopes[place]]
-            high = min(highest_bit(scratch[slot]), lowest_bit(digits) + scratch[slot + 2]) + rise
-            low = max(lowest_bit(scratch[slot + 1]), highest_bit(digits) - scratch[slot + 3]) - fall
-            narrow(tables, state, scopes[place], (2 << min(high, 32)) - 1 & -1 << max(low, 0))
-        start, run = stop, run + 1
-    return True
-
-
-# The deductions that `deduce` makes between guesses.
 
 SETTLED = -1
 
@@ -299,3 +120,45 @@ def _run(tables: Tables, state: Array, scratch: Array, propagator: int) -> int:
     if kind == CHOICE:
         return fit_choice(tables, state, scratch, first, end, at, row[DATA_END], tables.tallies + row[TALLY])
     return fit_skyline(tables, state, scratch, first, end, at)
+
+
+@helper
+def strike(tables: Tables, state: Array, word: int, cells: int, digit: int) -> None:
+    """Take a digit from those cells that are one word of a set. All of them must have it as a place."""
+    state[tables.changed + word] |= cells
+    while cells:
+        state[64 * word + lowest_bit(cells)] &= ~digit
+        cells &= cells - 1
+
+
+@helper
+def _common(tables: Tables, state: Array, propagator: int, places: int, sets: Array, word: int) -> int:
+    """One word of the intersection of `sets[cell]`, over a digit's places among the propagator's cells."""
+    common = -1
+    for at in range(tables.words):
+        inside = state[places + at] & tables.areas[propagator, at]
+        while inside:
+            common &= sets[64 * at + lowest_bit(inside), word]
+            inside &= inside - 1
+    return common
+
+
+@helper
+def point(tables: Tables, state: Array, propagator: int, digits: int) -> None:
+    """The propagator's cells must hold these digits.
+
+    So a cell that sees all of a digit's places among them cannot hold it, and a cage around them must.
+    """
+    while digits:
+        places = tables.places + lowest_bit(digits) * tables.words
+        for word in range(tables.words):
+            seeing = state[places + word] & _common(tables, state, propagator, places, tables.peers, word)
+            strike(tables, state, word, seeing, digits & -digits)
+        for word in range(tables.cages.shape[1]):
+            around = _common(tables, state, propagator, places, tables.cages, word)
+            while around:
+                cage = 64 * word + lowest_bit(around)
+                if cage < len(tables.having):  # a digit with no place at all is inside every bit
+                    narrow(tables, state, tables.size**2 + cage, tables.having[cage, lowest_bit(digits)])
+                around &= around - 1
+        digits &= digits - 1

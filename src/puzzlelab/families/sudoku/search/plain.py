@@ -1,4 +1,4 @@
-"""The reference search."""
+"""The reference search, and the houses and peers that all the searches use."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -53,8 +53,6 @@ def peers_of(layout: Layout, cages: tuple[Cells, ...]) -> list[list[int]]:
             peers[cell].update(group)
     return [sorted(others - {cell}) for cell, others in enumerate(peers)]
 
-
-# The reference search.
 
 Test = Callable[[list[int]], bool]
 """Whether a grid with blanks may still be finished. Once its cells are filled, a test is exact."""

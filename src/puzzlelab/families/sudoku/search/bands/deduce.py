@@ -41,7 +41,7 @@ LINE_BYTES = 82
 """A grid as text: 81 characters and a line feed."""
 
 
-# One round of deductions, made in every lane at once and with no branch.
+# The round
 
 
 @helper

@@ -144,7 +144,7 @@ def guess(position: Array, lane: int, otherwise: Array) -> None:
         rivals &= rivals - 1
 
 
-# Sixteen depth-first searches in step, one in each lane.
+# The loop over all lanes
 
 _STACK_SIZE = 128
 """A ring for each lane. A guess fills a cell, so no more than 81 branches are ever waiting in one."""
