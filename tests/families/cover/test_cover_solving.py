@@ -158,6 +158,19 @@ def test_forced_choices_take_linear_work():
     assert work(40_000) < 11 * work(4_000)
 
 
+def test_the_plain_search_follows_forced_choices_without_a_scan(monkeypatch):
+    looks = []
+    monkeypatch.setattr(Plain, "_spare", lambda *args, spare=Plain._spare: looks.append(0) or spare(*args))
+    for options in ([[n] for n in range(2000)], [[n, n + 1] for n in range(1999)]):
+        assert len(list(Plain(Cover(options=options), Monitor()).solutions(None))) == 1
+    assert len(looks) < 10_000
+
+
+def test_bitsets_refuse_very_many_items():
+    with pytest.raises(puzzlelab.PuzzleError, match="cells takes any number"):
+        puzzlelab.count(Cover(options=[[n] for n in range(10_001)]), strategy="bits")
+
+
 def test_a_hundred_thousand_options():
     assert puzzlelab.solve(queens(320)).found == 1
 

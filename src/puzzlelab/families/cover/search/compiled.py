@@ -1,4 +1,4 @@
-"""The puzzle as a matrix, on the two searches of `core/compiled/cover`."""
+"""The puzzle as a matrix, on the two searches of `kernels/cover`."""
 
 from collections.abc import Iterator
 from itertools import chain, count
@@ -9,11 +9,13 @@ import numpy as np
 from puzzlelab.core.method import CompiledSearch
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.cover.rules import Chosen, Cover, statement_of
-from puzzlelab.families.cover.statement import Statement
+from puzzlelab.families.cover.statement import Statement, suits_bitsets
 from puzzlelab.kernels.cover.bits import BitsSearch
 from puzzlelab.kernels.cover.cells import CellsSearch
 from puzzlelab.kernels.cover.search import NO_COLOUR, WHOLE, CoverSearch, Matrix, Part
 from puzzlelab.kernels.kernel import Array
+
+_MOST_ITEMS_FOR_BITS = 10_000
 
 
 class Compiled(CompiledSearch[Cover, Chosen]):
@@ -63,6 +65,13 @@ def matrix_of(statement: Statement) -> tuple[Matrix, Array]:
 
 class Bits(Compiled):
     search_class = BitsSearch
+
+    @classmethod
+    def refusal(cls, puzzle: Cover) -> str | None:
+        """Each node reads a bitset of all the options for each item, even along a path of forced choices."""
+        if len(puzzle.items) <= _MOST_ITEMS_FOR_BITS or suits_bitsets(statement_of(puzzle)):
+            return None
+        return f"it takes up to {_MOST_ITEMS_FOR_BITS:,} primary items, and cells takes any number"
 
 
 class Cells(Compiled):
