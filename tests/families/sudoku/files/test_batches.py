@@ -197,7 +197,7 @@ def test_every_text_format_streams(opening, text, monkeypatch):
     stream = Endless(opening, text)
     block = next(read(Source("f", stream), {}))
     assert set(block.rows.split()) == {INKALA.encode()}
-    assert stream.given < 1 << 20
+    assert stream.given < 17 << 20
 
 
 @pytest.mark.parametrize(

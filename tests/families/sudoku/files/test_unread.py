@@ -9,10 +9,12 @@ import openpyxl
 import pytest
 from helpers import cli
 from openpyxl.styles import Border, PatternFill, Side
-from sudoku_files import INKALA, grids_in, joined, made, numbers_of, reading, rows_of, unread_in
+from sudoku_files import INKALA, grids_in, joined, made, numbers_of, reading, rows_of, source_of, unread_in
 
 import puzzlelab
 from puzzlelab import PuzzleError, Sudoku
+from puzzlelab.families.sudoku.files.puzzles import read
+from puzzlelab.io.source import Source
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -71,8 +73,32 @@ def test_a_name_is_for_every_puzzle_below_it_or_for_the_one_beside_it():
     assert list(map(bool, unread_in(f"{line}{INKALA} windoku\n{line}"))) == [False, True, False]
     assert all(unread_in(f"# Sudoku X\n{line * 2000}"))
     assert all(unread_in(json.dumps([{"puzzle": INKALA, "type": "diagonal"}] * 2, indent=1)))
+
+
+def test_a_caption_is_for_the_grid_above_it_too():
+    assert list(map(bool, unread_in(f"{ROWS}\n{ROWS}Sudoku X\n\n{ROWS}Easy\n"))) == [False, True, True]
+    assert list(map(bool, unread_in(f"{ROWS}\nSudoku X\n\n{ROWS}\nSudoku X\n"))) == [True, True]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{INKALA}\n" * 2000 + "# Sudoku X\n",
+        f"{ROWS}\n" * 1000 + "Sudoku X\n",
+        json.dumps({"puzzles": [INKALA] * 2000, "variant": "diagonal"}, indent=1),
+    ],
+    ids=["lines", "grids", "json"],
+)
+def test_the_footer_of_a_long_file_comes_before_any_answer(tmp_path, text):
+    (tmp_path / "p.txt").write_text(text)
+    for source in (Source.open(tmp_path / "p.txt"), source_of(text)):
+        assert "diagonals=true" in next(read(source, {})).unread[0].cause
+
+
+def test_a_footer_past_what_is_read_ahead_of_a_pipe_is_an_error(monkeypatch):
+    monkeypatch.setattr("puzzlelab.families.sudoku.files.puzzles._CHUNKS_AHEAD", 1)
     with pytest.raises(PuzzleError, match="at its end"):
-        reading(f"{line * 2000}# Sudoku X\n")
+        reading(f"{INKALA}\n" * 2000 + "# Sudoku X\n")
 
 
 @pytest.mark.parametrize(
@@ -106,9 +132,9 @@ def test_a_hodoku_line_keeps_its_removed_candidates(load):
 )
 def test_a_grid_that_counts_from_0_takes_no_rule_on_values(load, keys):
     grid = made(16).replace("G", "0")
-    for read in (Sudoku, load):
+    for make in (Sudoku, load):
         with pytest.raises(PuzzleError, match="counts from 0"):
-            read(grid, **keys)
+            make(grid, **keys)
     assert load(grid, rules="anti-king") == [Sudoku(made(16), rules="anti-king")]
 
 

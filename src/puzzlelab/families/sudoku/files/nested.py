@@ -139,11 +139,12 @@ def is_array(head: str) -> bool:
     return False
 
 
-def items_of_arrays(source: Source, chunks: Iterable[bytes]) -> Iterator[Item]:
-    if _RULE_KEY.search(source.head_text):
-        yield from _objects(source)
-        return
-    nesting, key = Nesting(source.name), None
+def has_rules(head: str) -> bool:
+    return bool(_RULE_KEY.search(head)) and not is_xml(head) and is_array(head)
+
+
+def items_of_arrays(name: str, chunks: Iterable[bytes]) -> Iterator[Item]:
+    nesting, key = Nesting(name), None
     lines = (line for chunk in chunks for line in chunk.decode().split("\n")[:-1])
     for number, line in enumerate(lines, 1):
         for token in _TOKEN.finditer(plain(line)):
@@ -152,7 +153,7 @@ def items_of_arrays(source: Source, chunks: Iterable[bytes]) -> Iterator[Item]:
             if is_text:
                 text = text.replace("\\n", "\n").replace("\\r", "").replace("\\t", "\t")
             if kind == "key" and _RULE_KEY.match(token[0]):
-                raise PuzzleError(f"{source.name}:{number}: give {token['key']} in the first puzzle too")
+                raise PuzzleError(f"{name}:{number}: give {token['key']} in the first puzzle too")
             if kind == "open":
                 nesting.open(number, key)
             elif kind == "close" and nesting.lists:
@@ -171,7 +172,7 @@ def items_of_arrays(source: Source, chunks: Iterable[bytes]) -> Iterator[Item]:
         yield bad(nesting.lists[-1].line, "the bracket that opens here is never closed")
 
 
-def _objects(source: Source) -> Iterator[Item]:
+def items_of_objects(source: Source) -> Iterator[Item]:
     """JSON with a variant's rules: each object is a sudoku's keys."""
     text = re.sub(r"(?m)^[ \t]*(?:```|//|#).*", "", source.text())  # code fences and comments
     decoder, start, line = json.JSONDecoder(), 0, 1

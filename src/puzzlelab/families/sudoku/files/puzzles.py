@@ -3,8 +3,10 @@
 import re
 import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import groupby, islice
+from itertools import chain, groupby, islice
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from puzzlelab.core.entries import Block, Entry, Unread
@@ -37,6 +39,8 @@ from puzzlelab.io.workbook.package import name_of, place_of
 BLOCK_PUZZLES = 1600
 _MOST_NOTES = 20
 _HEAD = 20_000
+_CHUNKS_AHEAD = 128
+"""A pipe cannot be read twice and may never end, so only its first 16 MB are searched for a footer."""
 _STATEMENT = re.compile(
     r"""(?m)^[ \t]*(?:
         (?!(?:size|sudoku|grid|puzzle|box|row|date)\b) [a-z]+ (?:[ \t]+[a-z]+)+ (?:[ \t]+[0-9]{1,6}){2,3}
@@ -47,16 +51,18 @@ _STATEMENT = re.compile(
 )
 """A line that declares what follows, as `p cnf 4 4` does. No sudoku format has one, and it is no title."""
 
+Items = Iterable[Item | Table | ClassicBlock]
+
 
 class _Page(NamedTuple):
     """A text file, or one sheet of a workbook."""
 
-    items: Iterable[Item | Table | ClassicBlock]
+    items: Items
+    ahead: Items
+    """The same items again, in which to look for the last puzzle."""
     head: str
     """Its start, as text."""
     names: Names
-    is_whole: bool
-    """Whether it is small enough to be held."""
     sheet: str | None = None
     at: Place | None = None
 
@@ -74,7 +80,7 @@ def recognises(source: Source) -> bool:
         return source.is_workbook
     rows: list[list[str]] = []
     with warnings.catch_warnings(action="ignore"):  # they are given when the file is read
-        for item in _items(source, [f"{source.head_text}\n".encode()], Names()):
+        for item in _with_own_rules(source) or _items(source, [f"{source.head_text}\n".encode()], Names()):
             if not isinstance(item, Row | Title):
                 return True
             if isinstance(item, Row) and _is_telling(item):
@@ -102,10 +108,10 @@ def read(source: Source, keys: Mapping[str, Any], at: str | None = None) -> Iter
         raise PuzzleError(f"{source.name}: it is {source.unreadable}")
     elif statement := _STATEMENT.search(source.head_text[:_HEAD]):
         raise PuzzleError(f"{source.name}: {excerpt(statement[0])} belongs to another format than a sudoku's")
+    elif items := _with_own_rules(source):
+        pages = [_Page(items, (), source.head_text, Names())]
     else:
-        names = Names()
-        items = _items(source, names.noting(source.chunks()), names)
-        pages = [_Page(items, source.head_text, names, source.is_all_in_head, at=corner)]
+        pages = [_text(source, corner)]
     yield from _Puzzles(source.name, keys).read(pages, at)
 
 
@@ -126,9 +132,9 @@ def _sheets(source: Source, chosen: str | None, corner: Place | None) -> list[_P
     return [
         _Page(
             sheets.items_of_sheet(sheet),
+            sheets.items_of_sheet(sheet),
             sheets.head_of(sheet),
             sheets.names_on(sheet, notes),
-            True,
             sheet.name,
             corner if sheet.name == (chosen or "".join(filled)) else None,
         )
@@ -136,15 +142,40 @@ def _sheets(source: Source, chosen: str | None, corner: Place | None) -> list[_P
     ]
 
 
+def _with_own_rules(source: Source) -> Iterable[Item] | None:
+    """The puzzles of a format that has fields for the rules, so that no name in it is a title."""
+    head = source.head_text
+    if source.is_all_in_head and links.is_link(head.strip()):
+        return [found_in_link(1, head.strip())]
+    return nested.items_of_objects(source) if nested.has_rules(head) else None
+
+
+def _text(source: Source, corner: Place | None) -> _Page:
+    """A footer may name the variant, so the names are noted before any puzzle is read."""
+    names, chunks = Names(), source.chunks()
+    path = source.path.absolute() if source.path and not source.is_all_in_head else None
+    if path and path.is_file() and not path.is_relative_to("/dev"):  # /dev/stdin may share its position
+        for chunk in _read_again(path):
+            names.note_chunk(chunk)
+        ahead: Iterable[bytes] = _read_again(path)
+    else:
+        ahead = list(map(names.note_chunk, islice(chunks, _CHUNKS_AHEAD)))
+        chunks = chain(ahead, map(names.note_chunk, chunks))
+    return _Page(
+        _items(source, chunks, names), _items(source, ahead, names), source.head_text, names, at=corner
+    )
+
+
+def _read_again(path: Path) -> Iterator[bytes]:
+    with suppress(PuzzleError):  # the reading proper reports it, after the puzzles before it
+        yield from Source.open(path).chunks()
+
+
 def _items(source: Source, chunks: Iterable[bytes], names: Names) -> Iterator[Item | ClassicBlock]:
     """The format is told once, from the head, and `chunks` go to its reader alone."""
     head = source.head_text
-    if source.is_all_in_head and links.is_link(head.strip()):
-        yield found_in_link(1, head.strip())
-    elif (is_xml := nested.is_xml(head)) or nested.is_array(head):
-        for item in (
-            nested.items_of_xml(source.name, chunks) if is_xml else nested.items_of_arrays(source, chunks)
-        ):
+    if (is_xml := nested.is_xml(head)) or nested.is_array(head):
+        for item in (nested.items_of_xml if is_xml else nested.items_of_arrays)(source.name, chunks):
             names.apply_to_all()  # a record's fields come in any order
             yield item
     else:
@@ -228,12 +259,13 @@ class _Puzzles:
 
     def _named(self, page: _Page) -> Iterator[_Draft | ClassicBlock]:
         """The page's drafts, each with the variants that the file names for it."""
-        drafts: Iterable[_Draft | ClassicBlock] = self._until_a_fault(self._drafts(page))
-        if page.is_whole:
-            drafts = list(drafts)
-            page.names.apply_to_all(after=max((_lines_of(it)[-1] for it in drafts), default=0))
+        if page.names.has_titles:
+            rehearsal = _Puzzles(self._name, self._keys)  # its faults and notes come again below
+            with warnings.catch_warnings(action="ignore"):
+                ends = (_lines_of(it)[-1] for it in rehearsal._until_a_fault(page._replace(items=page.ahead)))
+                page.names.apply_to_all(after=max(ends, default=0))
         last = 0
-        for draft in drafts:
+        for draft in self._until_a_fault(page):
             last = max(last, (lines := _lines_of(draft))[-1])
             if isinstance(draft, _Draft):
                 yield draft.with_unread(*page.names.of_lines(lines))
@@ -242,16 +274,17 @@ class _Puzzles:
                     yield self._draft(found).with_unread(*page.names.of_lines([found.line]))
             else:
                 yield draft
-        for footer in page.names.after(last):
-            if footer.supplied_by.isdisjoint(Sudoku(**{"size": self._size or 9, **self._keys}).features()):
+        for late in page.names.apply_to_all(after=last):
+            features = Sudoku(**{"size": self._size or 9, **self._keys}).features()
+            if not late.may_be_harmless and late.supplied_by.isdisjoint(features):
                 self._faults.append(
-                    PuzzleError(f"{self._name}: disregard the answers: at its end {footer.cause}")
+                    PuzzleError(f"{self._name}: disregard the answers: at its end {late.cause}")
                 )
 
-    def _until_a_fault(self, drafts: Iterator[_Draft | ClassicBlock]) -> Iterator[_Draft | ClassicBlock]:
+    def _until_a_fault(self, page: _Page) -> Iterator[_Draft | ClassicBlock]:
         """The puzzles before a fault that ends the reading are still answered."""
         try:
-            yield from drafts
+            yield from self._drafts(page)
         except PuzzleError as fault:
             self._faults.append(fault)
 

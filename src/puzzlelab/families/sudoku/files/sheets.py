@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, count, takewhile
+from itertools import accumulate, count, pairwise, takewhile
 from typing import TYPE_CHECKING
 
 from puzzlelab.families.sudoku.files.cells import (
@@ -47,11 +47,11 @@ def has_digits(sheet: Sheet) -> bool:
 def names_on(sheet: Sheet, notes: list[Sheet]) -> Names:
     """The variants that the sheet names, and those named on sheets of `notes`."""
     names = Names()
-    for each in (sheet, *notes):
+    for each in (*notes, sheet):
         names.note(0, each.name)
-        for number, row in enumerate(each.rows, 1):
+        for number, (row, below) in enumerate(pairwise([*each.rows, []]), 1):
             if (line := " ".join(filter(None, row))).strip("0123456789. "):
-                names.note(number if each is sheet else 0, line)
+                names.note(number if each is sheet else 0, line, is_above_a_gap=not any(below))
     return names
 
 

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cache
-from itertools import product
-from math import inf, sqrt
+from itertools import pairwise, product
+from math import sqrt
 from typing import Any
 
 from puzzlelab.core.entries import Unread
@@ -56,7 +56,7 @@ _VARIANTS = (
         for kind in ("renban", "sandwich", "skyscraper", "x-sum", "little-killer", "region-sum")
     ),
     *((f"{{{kind}}}", f"rules with {kind}", kind) for kind in ("clone", "zipper", "entropic", "modular")),
-    ("samurai|kenken|calcudoku|str8ts|kakuro|anti-? ?(?:queen|diagonal)", "", ""),
+    ("samurai|kenken|calcudoku|str8?ts|kakuro|anti-? ?(?:queen|diagonal)", "", ""),
     ("{chess|outside|variant|twin|butterfly|mirror|magic square}", "", ""),
 )
 """Each one's names, the key that supplies it, and the features of a puzzle that has it.
@@ -103,40 +103,50 @@ class Names:
     """The variants that a file names. One on a puzzle's line is for it alone, any other for all below."""
 
     def __init__(self) -> None:
-        self._from_line: dict[Unread, float] = {}
+        self._first_line: dict[Unread, int] = {}
+        self._last_line: dict[Unread, int] = {}
         self._on_line: dict[int, tuple[Unread, ...]] = {}
+        self._lines_noted = 0
 
-    def note(self, number: int, line: str) -> None:
-        if (unread := named_in(line)) and not any(map(links.is_link, [line, *line.split("\t")])):
-            if re.search("[0-9.]{16}", line):
-                self._on_line[number] = unread
-            else:
-                self._from_line = dict.fromkeys(unread, number) | self._from_line
+    def note(self, number: int, line: str, *, is_above_a_gap: bool = False) -> None:
+        if not (unread := named_in(line)) or any(map(links.is_link, [line, *line.split("\t")])):
+            return
+        if re.search("[0-9.]{16}", line):
+            self._on_line[number] = unread
+            return
+        for name in unread:
+            self._first_line.setdefault(name, number - is_above_a_gap)  # a caption, if a grid ends there
+            self._last_line[name] = number
 
-    def noting(self, chunks: Iterable[bytes]) -> Iterator[bytes]:
-        number = 1
-        for chunk in chunks:
-            words = chunk.translate(None, b"0123456789.,").split(b"\n")  # little is left of a list of puzzles
-            if telling := {text for text in set(words) if len(text) > 3 and named_in(text.decode())}:
-                for index, line in enumerate(chunk.split(b"\n")):
-                    if words[index] in telling:
-                        self.note(number + index, line.decode())
-            number += len(words) - 1
-            yield chunk
+    def note_chunk(self, chunk: bytes) -> bytes:
+        """Note the next lines of the file, and pass them on."""
+        words = chunk.translate(None, b"0123456789.,").split(b"\n")  # little is left of a list of puzzles
+        if telling := {text for text in set(words) if len(text) > 3 and named_in(text.decode())}:
+            for index, (line, below) in enumerate(pairwise(chunk.split(b"\n"))):
+                if words[index] in telling:
+                    is_gap = not below.strip(b" \t,;")
+                    self.note(self._lines_noted + index + 1, line.decode(), is_above_a_gap=is_gap)
+        self._lines_noted += len(words) - 1
+        return chunk
 
-    def apply_to_all(self, after: float = -inf) -> None:
-        """Names after this line are for every puzzle, as a footer is."""
-        self._from_line = {name: 0 if line > after else line for name, line in self._from_line.items()}
+    def apply_to_all(self, after: int = 0) -> list[Unread]:
+        """Names after this line are for every puzzle, as a footer is. Return those that were not yet."""
+        footers = [
+            name for name, line in self._last_line.items() if line > after and self._first_line[name] > 1
+        ]
+        self._first_line |= dict.fromkeys(footers, 0)
+        return footers
+
+    @property
+    def has_titles(self) -> bool:
+        return bool(self._first_line)
 
     def are_any_in(self, lines: Sequence[int]) -> bool:
-        return bool(self._from_line) or (bool(self._on_line) and not self._on_line.keys().isdisjoint(lines))
+        return self.has_titles or (bool(self._on_line) and not self._on_line.keys().isdisjoint(lines))
 
     def of_lines(self, lines: Sequence[int]) -> tuple[Unread, ...]:
         own = [name for line in lines for name in self._on_line.get(line, ())] if self._on_line else []
-        return (*own, *(name for name, line in self._from_line.items() if line <= lines[-1]))
-
-    def after(self, last: int) -> list[Unread]:
-        return [name for name, line in self._from_line.items() if line > last and not name.may_be_harmless]
+        return (*own, *(name for name, line in self._first_line.items() if line <= lines[-1]))
 
 
 # Regions, bars, borders and shading
