@@ -203,3 +203,10 @@ def test_a_model_that_does_not_declare_a_feature_refuses_it(keys, feature, tmp_p
     assert puzzlelab.count(Pack(board="2x2", pieces="A=##:2@red"), model=old).count == 2
     with pytest.raises(Unsupported, match=feature):
         puzzlelab.count(Pack(**keys), model=old)
+
+
+@pytest.mark.parametrize("board", ["2x4", "####//####"])
+def test_one_layer_of_balls_cannot_keep_its_pieces_one_side_up(board):
+    with pytest.raises(puzzlelab.PuzzleError, match="flips: pieces of balls turn in space"):
+        Pack(lattice="ball", board=board, pieces="L4,J4", flips=False)
+    assert not Pack(lattice="ball", board="pyramid:2", pieces="L4,I1", flips=False).flips

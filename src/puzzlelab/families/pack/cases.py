@@ -216,7 +216,7 @@ def _random_keys(random: Random, keys: Mapping[str, Any], lattice: Lattice, vari
         "board": drawing_of(board, lattice),
         "lattice": lattice.name,
         "pieces": ",".join(item.removesuffix(":1") for item in items),
-        "flips": flips,
+        "flips": flips or lattice is BALL,
         "gaps": gaps,
         "most": variants and random.random() < 0.2,
     }

@@ -54,6 +54,7 @@ def remainder(puzzle: Pack, packing: Packing, share: float, random: Random) -> P
         board=keys.drawing_of(board, puzzle.geometry, marks),
         pieces=keys.write_pieces(pieces, puzzle.geometry),
         placed="",
+        flips=puzzle.flips or not puzzle.is_flat,  # what is left of a solid may be flat
     )
 
 

@@ -60,11 +60,11 @@ class Lattice:
         """Whether pieces on such a board stay in one layer. Balls always turn in space."""
         return self.tumble is None or (self is SQUARE and len({layer for layer, _, _ in cells}) == 1)
 
-    def lies_mirrored(self, cells: Iterable[Cell]) -> bool:
-        """Whether a piece can be turned into its mirror image, though no rotation of the lattice may do it.
+    def is_sheet_of_balls(self, cells: Iterable[Cell]) -> bool:
+        """Whether these are balls in one plane.
 
-        That holds for balls in one plane. In a triangular layer, the stack's rotations give only half of the
-        ways in which such a piece can lie.
+        Such a piece can be turned into its mirror image, though no rotation of the lattice may do it: in a
+        triangular layer, the stack's rotations give only half of the ways in which it can lie.
         """
         if self is not BALL:
             return False

@@ -83,6 +83,11 @@ class Setting(Puzzle[Packing]):
                 )
             if self.flips:
                 raise PuzzleError("pieces: a one-sided set needs flips=false, which holds for every piece")
+        if not self.flips and self.geometry.is_sheet_of_balls(self.cells):
+            raise PuzzleError(
+                "flips: pieces of balls turn in space, even on a board of one layer; to keep them one side"
+                " up, draw the layer with lattice=square, or with lattice=hex if it is triangular"
+            )
         return self
 
     @property

@@ -119,7 +119,7 @@ def components(cells: Iterable[Cell], lattice: Lattice) -> Iterator[list[Cell]]:
 def orientations(shape: Shape, lattice: Lattice = SQUARE, *, on_flat_board: bool, flips: bool) -> set[Shape]:
     """The ways a piece may lie. In space it only rotates, which is enough to turn a flat piece over."""
     flat = on_flat_board and lattice.is_flat(shape)
-    may_mirror = (flat and flips) or lattice.lies_mirrored(shape)
+    may_mirror = (flat and flips) or lattice.is_sheet_of_balls(shape)
     allowed = [motion for motion in motions(lattice, flat=flat) if may_mirror or not motion.mirrors]
     return {tuple(sorted(motion(shape))) for motion in allowed}
 

@@ -22,7 +22,7 @@ def orientations(puzzle: Pack, piece: Piece) -> list[tuple[Cell, ...]]:
     """Each way that the piece may lie, with its first cell at the origin."""
     lattice = puzzle.geometry
     rotations = _rotations(lattice, in_space=not puzzle.is_flat)
-    if (puzzle.is_flat and puzzle.flips) or lattice.lies_mirrored(piece.cells):
+    if (puzzle.is_flat and puzzle.flips) or lattice.is_sheet_of_balls(piece.cells):
         rotations = rotations + _reflections(lattice, rotations)
     shapes = sorted({tuple(sorted(_image(piece.cells, each, lattice))) for each in rotations})
     return [shape for shape in shapes if not puzzle.is_flat or lattice.is_flat(shape)]

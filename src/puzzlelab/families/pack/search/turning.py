@@ -70,7 +70,7 @@ def turned(puzzle: Pack, cells: Iterable[Cell], axes: list[int]) -> list[Steps]:
     """Each way that a piece may lie, once."""
     lattice = puzzle.geometry
     found = [from_first(cells, lattice, axes)]
-    may_mirror = (puzzle.is_flat and puzzle.flips) or lattice.lies_mirrored(found[0])
+    may_mirror = (puzzle.is_flat and puzzle.flips) or lattice.is_sheet_of_balls(found[0])
     turns = rotations(puzzle) + [lattice.mirror] * may_mirror
     for steps in found:
         for turn in turns:
