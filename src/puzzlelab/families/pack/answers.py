@@ -7,14 +7,14 @@ from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby, islice, permutations, product, tee
 from math import factorial, prod
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from puzzlelab.core.answers import Answers, Evidence, Uncertain, says_nothing
 from puzzlelab.errors import BrokenRule, PuzzleError
 from puzzlelab.families.pack.lattices import SQUARE
 from puzzlelab.families.pack.rules import Pack, Packing, Placement
-from puzzlelab.families.pack.shapes import Cell
+from puzzlelab.families.pack.shapes import Cell, components
 
 # Reading a packing that someone's solver prints as a grid of letters.
 #
@@ -52,7 +52,7 @@ class _Reading(NamedTuple):
 def packing_in_letters(puzzle: Pack, lines: Iterable[str]) -> tuple[str, int] | None:
     """If the lines begin with a grid of the board's shape: its usual text, and the lines it takes."""
     lines, again = tee(lines)
-    best = min(_readings(puzzle, lines), key=itemgetter(0, 1), default=None)
+    best = min(_readings(puzzle, lines), key=attrgetter("is_illegal", "frame_number"), default=None)
     if best is None:
         return None
     # A heading may be as wide as a row. The grid then starts a line later.
@@ -130,7 +130,7 @@ def _packing(puzzle: Pack, labels: dict[int, str]) -> Packing:
     for label, cells in groups.items():
         parts = [tuple(cells)]
         if not puzzle.piece_at(parts[0]):  # copies that do not touch may share a letter
-            parts = list(_joined_parts(puzzle, cells))
+            parts = _joined_parts(puzzle, cells)
         is_zero_a_piece = label == "0" and len(parts) == 1 and _is_wanted(puzzle, parts[0], groups.values())
         if label not in empty or is_zero_a_piece:
             packing += parts
@@ -150,15 +150,9 @@ def _is_wanted(puzzle: Pack, cells: Placement, groups: Iterable[Sequence[int]]) 
     return piece is not None and sum(puzzle.piece_at(tuple(each)) == piece for each in groups) <= piece.least
 
 
-def _joined_parts(puzzle: Pack, cells: Sequence[int]) -> Iterator[Placement]:
-    left = {puzzle.cells[cell]: cell for cell in cells}
-    while left:
-        part = [left.pop(next(iter(left)))]
-        for cell in part:
-            part += [
-                left.pop(near) for near in puzzle.geometry.neighbours(puzzle.cells[cell]) if near in left
-            ]
-        yield tuple(sorted(part))
+def _joined_parts(puzzle: Pack, cells: Sequence[int]) -> list[Placement]:
+    number = {puzzle.cells[cell]: cell for cell in cells}
+    return [tuple(sorted(map(number.__getitem__, part))) for part in components(number, puzzle.geometry)]
 
 
 def _is_legal(puzzle: Pack, packing: Packing) -> bool:

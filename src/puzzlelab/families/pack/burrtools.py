@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
@@ -11,11 +11,11 @@ from puzzlelab.core.entries import Entry
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families import family_named
-from puzzlelab.families.pack.coloured import ColouredPiece, cover_keys
 from puzzlelab.families.pack.keys.drawings import MOST_BOX_CELLS, drawing_of
 from puzzlelab.families.pack.keys.tidying import NAME
+from puzzlelab.families.pack.lattices import SQUARE
 from puzzlelab.families.pack.rules import Pack
-from puzzlelab.families.pack.shapes import Cell, pushed
+from puzzlelab.families.pack.shapes import Cell, motions, pushed, slid
 from puzzlelab.io.markup import xml_root
 from puzzlelab.io.source import Source
 
@@ -23,6 +23,12 @@ _OTHER_GRIDS = {1: "triangular prisms", 2: "spheres", 3: "rhombic tetrahedra", 4
 _PARTS_OF_A_FILE = {"gridType", "colors", "shapes", "problems", "comment"}
 _PARTS_OF_A_PROBLEM = {"shapes", "result", "bitmap", "assembler", "solutions"}
 """The last two are BurrTools' own progress and answers, which are never read."""
+_MOST_CELLS_TRIED = 20_000_000
+
+_Pose = tuple[tuple[Cell, int], ...]
+"""One way for a piece to lie: its cells in order, each with its colour."""
+_Pairs = Collection[tuple[int, int]]
+"""The colours of a piece's cell and of the result's that may lie together."""
 
 
 class _Voxels(NamedTuple):
@@ -33,6 +39,8 @@ class _Voxels(NamedTuple):
     """`#` for a fixed cell, `+` for a variable one."""
     colours: dict[Cell, int]
     """Each cell's constraint colour, from 1. A neutral cell has 0."""
+    least: int = 1
+    most: int = 1
 
     @property
     def drawing(self) -> str:
@@ -92,31 +100,27 @@ def _packing(problem: Element, root: Element, keys: Mapping[str, Any]) -> Puzzle
     allowed = {
         (_number(pair, "piece") + 1, _number(pair, "result") + 1) for pair in problem.findall("bitmap/pair")
     }
-    pieces, coloured = [], []
-    for use in problem.findall("shapes/shape"):
-        least, most = _copies(use)
-        if least or most:
-            piece = _voxels(shapes, _number(use, "id"))
-            if "+" in piece.states.values():
-                raise PuzzleError(
-                    f"the piece {piece.name} has variable cells, which only the result may have"
-                )
-            coloured.append(ColouredPiece(piece.name, piece.colours, least, most))
-            pieces.append(f"{piece.name}={piece.drawing}:{least}" + f"-{most}" * (most != least))
-    puzzle = Pack(**{"board": result.drawing, "pieces": ",".join(pieces), **keys})
+    uses = ((use, *_copies(use)) for use in problem.findall("shapes/shape"))
+    pieces = [
+        _voxels(shapes, _number(use, "id"))._replace(least=least, most=most)
+        for use, least, most in uses
+        if least or most
+    ]
+    for piece in pieces:
+        if "+" in piece.states.values():
+            raise PuzzleError(f"the piece {piece.name} has variable cells, which only the result may have")
+    items = (f"{it.name}={it.drawing}:{it.least}" + f"-{it.most}" * (it.most != it.least) for it in pieces)
+    puzzle = Pack(**{"board": result.drawing, "pieces": ",".join(items), **keys})
     _refuse_limit_on_holes(problem, puzzle)
     hues = set(result.colours.values()) - {0}
-    bound = [it for it in coloured if not allowed.issuperset(product(set(it.colours.values()) - {0}, hues))]
+    bound = [it for it in pieces if not allowed.issuperset(product(set(it.colours.values()) - {0}, hues))]
     if not bound:
         return puzzle
     if root.find("colors/color") is None:
         raise PuzzleError(f"the piece {bound[0].name} has colour constraints, but the file lists no colours")
     if keys:
         raise PuzzleError(f"a problem with colour constraints takes no key, such as {next(iter(keys))}")
-    optional = {cell for cell, state in result.states.items() if state == "+"}
-    cover: Puzzle[Any] = family_named("cover").puzzle(
-        **cover_keys(result.colours, optional, coloured, allowed)
-    )
+    cover: Puzzle[Any] = family_named("cover").puzzle(**_cover_keys(result, pieces, allowed))
     return cover
 
 
@@ -177,3 +181,48 @@ def _number(element: Element, attribute: str, default: int | None = None) -> int
     if not re.fullmatch(r"[0-9]{1,10}", text):
         raise PuzzleError(f"<{element.tag}> needs a whole number for {attribute}, not {excerpt(text)}")
     return int(text)
+
+
+# A problem whose colours forbid some placements is an exact cover of those that are left.
+
+
+def _cover_keys(result: _Voxels, pieces: Sequence[_Voxels], allowed: _Pairs) -> dict[str, Any]:
+    # Pieces that are alike in shape and in colours are copies.
+    stock: dict[frozenset[_Pose], _Voxels] = {}
+    for piece in pieces:
+        if twin := stock.get(poses := _poses(piece)):
+            piece = twin._replace(least=twin.least + piece.least, most=twin.most + piece.most)
+        stock[poses] = piece
+    board = result.colours
+    if len(board) * sum(len(pose) for poses in stock for pose in poses) > _MOST_CELLS_TRIED:
+        raise PuzzleError("it has too many placements for a puzzle with colour constraints")
+    # No piece's name has a dot.
+    names = {cell: "{}.{}.{}".format(*(axis + 1 for axis in cell)) for cell in sorted(board)}
+    return {
+        "items": [
+            *(f"{piece.least}:{piece.most}|{piece.name}" for piece in stock.values()),
+            *(name for cell, name in names.items() if result.states[cell] == "#"),
+        ],
+        "secondary": [name for cell, name in names.items() if result.states[cell] == "+"],
+        "options": [
+            [piece.name, *map(names.__getitem__, cells)]
+            for poses, piece in stock.items()
+            for cells in sorted({cells for pose in poses for cells in _placements(pose, board, allowed)})
+        ],
+    }
+
+
+def _poses(piece: _Voxels) -> frozenset[_Pose]:
+    turns = (motion for motion in motions(SQUARE, flat=False) if not motion.mirrors)
+    return frozenset(
+        tuple(sorted(zip(turn(piece.colours), piece.colours.values(), strict=True))) for turn in turns
+    )
+
+
+def _placements(pose: _Pose, board: Mapping[Cell, int], allowed: _Pairs) -> Iterator[tuple[Cell, ...]]:
+    """A piece's cell may lie on a cell if either is neutral, or if their pair of colours is `allowed`."""
+    shape, colours = zip(*pose, strict=True)
+    for cells in slid(shape, board):
+        pairs = zip(colours, map(board.get, cells), strict=True)
+        if all(None not in pair and (0 in pair or pair in allowed) for pair in pairs):
+            yield tuple(cells)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import combinations, count, product
+from math import dist
 from random import Random
 from typing import Any
 
@@ -11,9 +11,9 @@ from puzzlelab.core.monitor import Monitor, Stopped
 from puzzlelab.errors import PuzzleError
 from puzzlelab.families.pack.keys import drawing_of, read_board, tidy_board, tidy_lattice, write_pieces
 from puzzlelab.families.pack.lattices import BALL, HEX, LATTICES, SQUARE, TRIANGLE, Cell, Lattice
-from puzzlelab.families.pack.rules import Pack, Packing
+from puzzlelab.families.pack.rules import Pack, Packing, Placement
 from puzzlelab.families.pack.search.plain import Plain
-from puzzlelab.families.pack.shapes import Piece, Shape, mirrored, motions, shape_of
+from puzzlelab.families.pack.shapes import Piece, Shape, mirrored, motions, shape_of, stock_without
 
 _FIRST: tuple[dict[str, Any], ...] = (
     {"board": "1x2", "pieces": "I2"},
@@ -99,54 +99,63 @@ def hard_cases(random: Random, prints: str) -> dict[str, Iterable[Pack]]:
     }
 
 
+def remainder(puzzle: Pack, packing: Packing, share: float, random: Random) -> Pack | None:
+    """The pieces that stay loose lie together, since scattered ones could hardly move."""
+    spots, placed = puzzle.spots, {each.cells for each in puzzle.already_placed}
+    centre = random.choice(spots)
+    loose = [cells for cells in packing if cells not in placed]
+    if not loose:
+        return None
+    loose.sort(key=lambda cells: sum(dist(spots[cell], centre) for cell in cells) / len(cells))
+    fixed = [*placed, *loose[max(round(share * len(loose)), 1) :]]
+    rest = _without(puzzle, fixed)
+    # What is left of a solid may be flat, and its pieces may still turn over.
+    return _changed(puzzle, *rest, flips=puzzle.flips or not puzzle.is_flat)
+
+
 def simpler(puzzle: Pack) -> Iterator[Pack]:
     board, stock = puzzle.cells, puzzle.stock
-    changes: list[tuple[Sequence[Cell], Sequence[Piece]]] = []
-    fewer = [[*stock[:at], *_one_fewer(piece), *stock[at + 1 :]] for at, piece in enumerate(stock)]
     # Taking a piece away with the cells under it keeps a solvable puzzle solvable.
-    for placement in _some_packing(puzzle):
-        rest = [cell for index, cell in enumerate(board) if index not in placement]
-        changes += [
-            (rest, less)
-            for piece, less in zip(stock, fewer, strict=True)
-            if piece == puzzle.piece_at(placement)
-        ]
+    changes = [_without(puzzle, [placement]) for placement in _some_packing(puzzle)]
     for axis, end in product(range(3), (max, min)):
         edge = end(cell[axis] for cell in board)
         changes.append(([cell for cell in board if cell[axis] != edge], stock))
     changes += [(board, stock[:at] + stock[at + 1 :]) for at in range(len(stock))]
-    changes += [(board, less) for less in fewer if less != list(stock)]
-    for cells, pieces in changes:
-        yield from _changed(puzzle, cells, pieces)
+    changes += [(board, less) for piece in stock if (less := stock_without(stock, [piece])) != list(stock)]
+    yield from filter(None, (_changed(puzzle, cells, pieces) for cells, pieces in changes))
     for key, plain in (("most", False), ("gaps", False), ("flips", True)):
         if getattr(puzzle, key) != plain:
             with suppress(PuzzleError):
                 yield puzzle.with_keys(**{key: plain})
-    for at in reversed(range(len(board))):
-        yield from _changed(puzzle, board[:at] + board[at + 1 :], stock)
+    smaller = (board[:at] + board[at + 1 :] for at in reversed(range(len(board))))
+    yield from filter(None, (_changed(puzzle, cells, stock) for cells in smaller))
 
 
-def _changed(puzzle: Pack, cells: Sequence[Cell], pieces: Sequence[Piece]) -> Iterator[Pack]:
+def _without(puzzle: Pack, placements: Sequence[Placement]) -> tuple[Sequence[Cell], Sequence[Piece]]:
+    covered = set().union(*placements)
+    cells = [cell for number, cell in enumerate(puzzle.cells) if number not in covered]
+    return cells, stock_without(puzzle.stock, map(puzzle.piece_at, placements))
+
+
+def _changed(puzzle: Pack, cells: Sequence[Cell], pieces: Sequence[Piece], **keys: Any) -> Pack | None:
     """The cells keep their marks. A placed piece stays if all of its cells do."""
     if not (cells and pieces):
-        return
+        return None
     lattice, number = puzzle.geometry, {cell: index for index, cell in enumerate(cells)}
     marks = {puzzle.cells[cell]: "+" for cell in puzzle.marked_optional}
     renumbered = (
         tuple(number.get(puzzle.cells[at], -1) for at in each.cells) for each in puzzle.already_placed
     )
     placed = tuple(each for each in renumbered if -1 not in each)
-    with suppress(PuzzleError):
-        yield puzzle.with_keys(
+    try:
+        return puzzle.with_keys(
             board=drawing_of(tuple(cells), lattice, marks),
             pieces=write_pieces(pieces, lattice),
             placed=puzzle.format_solution(placed) if placed else "",
+            **keys,
         )
-
-
-def _one_fewer(piece: Piece) -> list[Piece]:
-    most = piece.most and piece.most - 1
-    return [] if most == 0 else [replace(piece, least=max(0, piece.least - 1), most=most)]
+    except PuzzleError:
+        return None
 
 
 def _with_marks(random: Random, puzzle: Pack) -> Pack:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from puzzlelab.errors import Unsupported
 from puzzlelab.families.pack.rules import Pack, Placement
-from puzzlelab.families.pack.shapes import Piece, Shape, orientations
+from puzzlelab.families.pack.shapes import Piece, Shape, slid
 
 _MOST_ITEMS_WRITTEN = 20_000_000
 
@@ -14,12 +14,7 @@ def to_dlx(puzzle: Pack) -> str:
     if puzzle.most:
         raise Unsupported("DLX text cannot ask for the most pieces; give the copies and gaps=true instead")
     area, optional = len(puzzle.cells), sorted(puzzle.optional_cells)
-    ways = {
-        piece: sorted(
-            orientations(piece.cells, puzzle.geometry, on_flat_board=puzzle.is_flat, flips=puzzle.flips)
-        )
-        for piece in puzzle.stock
-    }
+    ways = {piece: sorted(puzzle.ways_to_lie(piece)) for piece in puzzle.stock}
     if area * sum(piece.size * len(ways[piece]) for piece in ways) > _MOST_ITEMS_WRITTEN:
         raise Unsupported("this packing has too many placements to write as DLX text")
     # A piece that may be used freely needs no item, as long as the cells are primary.
@@ -52,14 +47,10 @@ def _placements(puzzle: Pack, ways: dict[Piece, list[Shape]]) -> Iterator[tuple[
     yield from ((placed.piece, placed.cells) for placed in puzzle.already_placed)
     taken = {cell for placed in puzzle.already_placed for cell in placed.cells}
     number = {cell: index for index, cell in enumerate(puzzle.cells) if index not in taken}
-    site = puzzle.geometry.site
     for piece, shapes in ways.items():
-        for shape in shapes:
-            a, b, c = shape[0]
-            for z, y, x in (cell for cell in number if site(cell) == site(shape[0])):
-                cells = tuple(number.get((z + dz - a, y + dy - b, x + dx - c), -1) for dz, dy, dx in shape)
-                if -1 not in cells:
-                    yield piece, cells
+        for cells in (cells for shape in shapes for cells in slid(shape, number, puzzle.geometry)):
+            if all(cell in number for cell in cells):
+                yield piece, tuple(number[cell] for cell in cells)
 
 
 def _item(piece: Piece) -> str:

@@ -3,20 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from math import dist
-from random import Random
 from typing import TYPE_CHECKING, Any
 
 from puzzlelab.core.family import Candidate, Explanation, Family
 from puzzlelab.core.model import MODELS_FOLDER
 from puzzlelab.core.result import Question
-from puzzlelab.families.pack import keys
 from puzzlelab.families.pack.answers import PackAnswers
 from puzzlelab.families.pack.rules import Pack, Packing
-from puzzlelab.families.pack.search import turning as choosing
+from puzzlelab.families.pack.search import turning
 
 if TYPE_CHECKING:
     from random import Random
@@ -30,32 +25,6 @@ if TYPE_CHECKING:
 
 
 _SEARCH = "puzzlelab.families.pack.search"
-
-
-def remainder(puzzle: Pack, packing: Packing, share: float, random: Random) -> Pack | None:
-    """The pieces that stay loose lie together, since scattered ones could hardly move."""
-    spots, placed = puzzle.spots, {each.cells for each in puzzle.already_placed}
-    centre = random.choice(spots)
-    loose = [cells for cells in packing if cells not in placed]
-    if not loose:
-        return None
-    loose.sort(key=lambda cells: sum(dist(spots[cell], centre) for cell in cells) / len(cells))
-    fixed = [*placed, *loose[max(round(share * len(loose)), 1) :]]
-
-    used, covered = Counter(map(puzzle.piece_at, fixed)), {cell for cells in fixed for cell in cells}
-    pieces = [
-        replace(piece, least=max(piece.least - used[piece], 0), most=piece.most and piece.most - used[piece])
-        for piece in puzzle.stock
-        if piece.most != used[piece]
-    ]
-    board = tuple(cell for number, cell in enumerate(puzzle.cells) if number not in covered)
-    marks = {puzzle.cells[cell]: "+" for cell in puzzle.marked_optional if cell not in covered}
-    return puzzle.with_keys(
-        board=keys.drawing_of(board, puzzle.geometry, marks),
-        pieces=keys.write_pieces(pieces, puzzle.geometry),
-        placed="",
-        flips=puzzle.flips or not puzzle.is_flat,  # what is left of a solid may be flat
-    )
 
 
 class PackFamily(Family[Pack, Packing]):
@@ -86,7 +55,7 @@ class PackFamily(Family[Pack, Packing]):
     }
 
     def default_strategy(self, puzzle: Pack, question: Question) -> str:
-        return choosing.default_strategy(puzzle, question)
+        return turning.default_strategy(puzzle, question)
 
     def default_model(self, puzzle: Pack, question: Question, engine: str) -> str:
         return "exact-cover" if engine == "cpsat" else "no-walls"
@@ -129,6 +98,8 @@ class PackFamily(Family[Pack, Packing]):
         return simpler(puzzle)
 
     def remainder(self, puzzle: Pack, solution: Packing, share: float, random: Random) -> Pack | None:
+        from puzzlelab.families.pack.cases import remainder
+
         return remainder(puzzle, solution, share, random)
 
     def draw(self, puzzle: Pack, solution: Packing) -> Text:
@@ -138,18 +109,17 @@ class PackFamily(Family[Pack, Packing]):
         return terminal_drawing(scene_of(puzzle, solution))
 
     def picture(self, puzzle: Pack, solution: Packing) -> Picture:
-        from puzzlelab.families.pack.pictures.perspective import solution_picture
+        from puzzlelab.families.pack.pictures.svg import solution_picture
 
         return solution_picture(puzzle, solution)
 
     def thumbnail(self, puzzle: Pack, solution: Packing) -> Picture:
-        from puzzlelab.families.pack.pictures.plan import plan
-        from puzzlelab.families.pack.pictures.scene import scene_of
+        from puzzlelab.families.pack.pictures.svg import thumbnail
 
-        return plan(scene_of(puzzle, solution))
+        return thumbnail(puzzle, solution)
 
     def picture_unsolved(self, puzzle: Pack) -> Picture:
-        from puzzlelab.families.pack.pictures.perspective import unsolved_picture
+        from puzzlelab.families.pack.pictures.svg import unsolved_picture
 
         return unsolved_picture(puzzle)
 

@@ -9,7 +9,7 @@ from operator import itemgetter, or_
 
 from puzzlelab.families.pack.lattices import SQUARE, TRIANGLE
 from puzzlelab.families.pack.setting import Setting
-from puzzlelab.families.pack.shapes import Cell, Piece, Shape, components, extent, orientations
+from puzzlelab.families.pack.shapes import Cell, Piece, Shape, components, extent, stock_without
 
 _HINT = "gaps=true lets cells stay empty"
 _SLOPES = ((1, 1, 1), (1, 1, -1), (1, -1, 1), (1, -1, -1))
@@ -21,12 +21,9 @@ def find(puzzle: Setting, stock: Sequence[Piece], *, gaps: bool) -> str | None:
     if not puzzle.already_placed:
         return _reason(puzzle, puzzle.cells, stock, gaps)
     covered = {cell for placed in puzzle.already_placed for cell in placed.cells}
-    used = Counter(placed.piece.name for placed in puzzle.already_placed)
-    left = [
-        replace(p, least=max(0, p.least - used[p.name]), most=p.most and p.most - used[p.name]) for p in stock
-    ]
+    left = stock_without(stock, (placed.piece for placed in puzzle.already_placed))
     board = tuple(cell for number, cell in enumerate(puzzle.cells) if number not in covered)
-    reason = _reason(puzzle, board, [piece for piece in left if piece.most != 0], gaps)
+    reason = _reason(puzzle, board, left, gaps)
     return reason and f"apart from the placed pieces, {reason}"
 
 
@@ -104,10 +101,8 @@ class _Room:
 
     def reached_by(self, piece: Piece) -> Iterator[int]:
         """The cells that the piece can cover, for each way that it lies, and first as it was drawn."""
-        puzzle = self._puzzle
         yield self._reached(piece.cells)
-        ways = orientations(piece.cells, puzzle.geometry, on_flat_board=puzzle.is_flat, flips=puzzle.flips)
-        yield from map(self._reached, ways)
+        yield from map(self._reached, self._puzzle.ways_to_lie(piece))
 
     def _reached(self, shape: Shape) -> int:
         if any(side > limit for side, limit in zip(extent(shape), self._sides, strict=True)):

@@ -156,6 +156,10 @@ class Setting(Puzzle[Packing]):
         board = keys.drawing_of(self.cells, self.geometry, marks) if has_letters else self.board
         return self.with_keys(board=board, placed="".join(map(str, placed)))
 
+    def ways_to_lie(self, piece: Piece) -> set[Shape]:
+        """As the rules have it. Models and searches turn their own pieces."""
+        return shapes.orientations(piece.cells, self.geometry, on_flat_board=self.is_flat, flips=self.flips)
+
     def piece_at(self, placement: Placement) -> Piece | None:
         """The piece that can cover just these cells, if there is one."""
         if (piece := self._pieces_seen.get(key := tuple(placement))) is None:
@@ -172,13 +176,7 @@ class Setting(Puzzle[Packing]):
 
     @cached_property
     def _pieces_by_shape(self) -> dict[Shape, Piece]:
-        return {
-            shape: piece
-            for piece in self.stock
-            for shape in shapes.orientations(
-                piece.cells, self.geometry, on_flat_board=self.is_flat, flips=self.flips
-            )
-        }
+        return {shape: piece for piece in self.stock for shape in self.ways_to_lie(piece)}
 
     @cached_property
     def _pieces_seen(self) -> dict[Placement, Piece]:

@@ -1,7 +1,8 @@
 """Shapes as the rules see them, and how they turn. Models and searches turn their own."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import NamedTuple
 
@@ -40,6 +41,20 @@ class Piece:
     def most_within(self, area: int) -> int:
         """The most copies that both the limit and this many cells allow."""
         return area // self.size if self.most is None else min(self.most, area // self.size)
+
+    def is_limited_within(self, area: int) -> bool:
+        """Whether its copies are bound by more than this many cells, so that a search must count them."""
+        return bool(self.least) or self.most_within(area) < area // self.size
+
+
+def stock_without(stock: Iterable[Piece], taken: Iterable[Piece | None]) -> list[Piece]:
+    """What is left once one copy is gone for each of `taken`."""
+    used = Counter(piece.name for piece in taken if piece)
+    return [
+        replace(piece, least=max(0, piece.least - gone), most=piece.most and piece.most - gone)
+        for piece in stock
+        if piece.most != (gone := used[piece.name])
+    ]
 
 
 @dataclass(frozen=True)
@@ -114,6 +129,14 @@ def components(cells: Iterable[Cell], lattice: Lattice) -> Iterator[list[Cell]]:
                 unseen -= joined
                 group += joined
             yield group
+
+
+def slid(shape: Shape, starts: Iterable[Cell], lattice: Lattice = SQUARE) -> Iterator[list[Cell]]:
+    """The shape with its first cell on each of these cells that a slide can take it to."""
+    a, b, c = shape[0]
+    for z, y, x in starts:
+        if lattice.site((z, y, x)) == lattice.site(shape[0]):
+            yield [(z + dz - a, y + dy - b, x + dx - c) for dz, dy, dx in shape]
 
 
 def orientations(shape: Shape, lattice: Lattice = SQUARE, *, on_flat_board: bool, flips: bool) -> set[Shape]:

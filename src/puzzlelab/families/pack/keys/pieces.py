@@ -107,7 +107,7 @@ def _polyform_called(word: str, lattice: Lattice) -> dict[str, Shape]:
     return {}
 
 
-# The key `pieces`: a comma list of `[NAME=]SHAPE[:COPIES][@COLOUR]`.
+# The list
 
 MOST_PIECES = 1_000
 

@@ -10,7 +10,7 @@ from puzzlelab.errors import PuzzleError, excerpt, unknown
 from puzzlelab.families.pack.keys.drawings import BoardCells, Mark
 from puzzlelab.families.pack.keys.tidying import NAME
 from puzzlelab.families.pack.lattices import Lattice
-from puzzlelab.families.pack.shapes import Piece, Shape, mirrored, shape_of
+from puzzlelab.families.pack.shapes import Piece, Shape, mirrored, shape_of, slid
 
 Placement = tuple[int, ...]
 """The numbers of the cells that one piece covers, rising."""
@@ -110,11 +110,9 @@ class PlacedReader:
         number = {self._board.cells[each]: each for each in numbers}
         starting_at: dict[int, list[Placement]] = {each: [] for each in numbers}
         for shape in (shape for shape, owner in self._by_shape.items() if owner is piece):
-            for cell, first in islice(number.items(), len(numbers) - piece.size + 1):
-                if self._lattice.site(cell) == self._lattice.site(shape[0]):
-                    a, b, c = (to - start for to, start in zip(cell, shape[0], strict=True))
-                    cells = tuple(number.get((z + a, y + b, x + c), -1) for z, y, x in shape)
-                    starting_at[first] += [] if -1 in cells else [cells]
+            for moved in slid(shape, islice(number, len(numbers) - piece.size + 1), self._lattice):
+                if -1 not in (cells := tuple(number.get(cell, -1) for cell in moved)):
+                    starting_at[cells[0]].append(cells)
         stack: list[tuple[frozenset[int], list[Placement]]] = [(frozenset(numbers), [])]
         for _ in range(_MOST_TRIALS):
             if not stack:

@@ -148,7 +148,7 @@ class TableMaker:
         layout, budget = self._layout, self._budget
         needs = {layout.gap: (0, budget.most[-1])}
         for kind, piece in enumerate(layout.puzzle.stock):
-            if piece.least or piece.most_within(layout.area) < layout.area // piece.size:
+            if piece.is_limited_within(layout.area):
                 needs[kind] = budget.least[kind], budget.most[kind]
         needs[-1] = budget.wanted, layout.area if budget.wanted else 0
         counters, floors, shift = {}, [], 0
@@ -212,7 +212,7 @@ def _allowed(shapes: Array, exhausted: Array) -> Array:
     return table.reshape(len(table), -1)
 
 
-# The default search for pieces that are mostly different. `nodes` counts the placements made.
+# The search
 
 Part = tuple[int, int, int]
 """A case, and which share it is of how many."""

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -13,33 +12,6 @@ from puzzlelab.families.pack import obstacles
 from puzzlelab.families.pack.rules import FEATURES, Pack, Packing
 from puzzlelab.families.pack.search.layout import Layout, Symmetry
 from puzzlelab.kernels.kernel import Array
-
-_LONGEST_PERIOD = 12
-
-
-def most_pieces(layout: Layout, monitor: Monitor) -> int:
-    """If every placement takes some cells of one colour, that colour runs out."""
-    covered = layout.covered[layout.placed_kinds != layout.gap]
-    most, on_board = layout.area if len(covered) else 0, layout.numbers >= 0
-    for colours in _colourings(layout):
-        monitor.check()
-        names, sizes = np.unique(colours[on_board], return_counts=True)
-        is_rarest = np.append(colours == names[sizes.argmin()], False)
-        if taken := is_rarest[covered].sum(axis=1).min(initial=layout.area):
-            most = min(most, int(sizes.min() // taken))
-    return most
-
-
-def _colourings(layout: Layout) -> Iterator[Array]:
-    """Diagonal stripes and chessboards of large squares suit bars. A repeated square suits blocks."""
-    for period in range(2, min(layout.kind_sizes.max(), _LONGEST_PERIOD) + 1):
-        for slope in ((1, 1, 1), (1, 1, -1), (1, -1, 1), (1, -1, -1)):
-            yield layout.points @ slope % period
-        yield (layout.points // period).sum(axis=1) % 2
-        yield layout.points % period @ (period**2, period, 1)
-
-
-# How many of each kind a packing may hold, and what every compiled search does with a goal.
 
 
 @dataclass(frozen=True)
@@ -145,39 +117,28 @@ class Counter:
         return self.top + (count - self.limit) * self.unit
 
 
-# Symmetry for a count of any pieces: one cell or piece is pinned to one placement of each orbit.
-#
-# Every packing holds just one placement of a cell, and just one of a piece with a single copy. A symmetry
-# that keeps that item maps the packings with one of its placements one to one onto those with the image.
+# A bound on the pieces, from colourings of the board
+
+_LONGEST_PERIOD = 12
 
 
-class Pin(NamedTuple):
-    item: int
-    """A position; or a kind, numbered after the positions and one item of padding."""
-    placement: int
-    weight: int
+def most_pieces(layout: Layout, monitor: Monitor) -> int:
+    """If every placement takes some cells of one colour, that colour runs out."""
+    covered = layout.covered[layout.placed_kinds != layout.gap]
+    most, on_board = layout.area if len(covered) else 0, layout.numbers >= 0
+    for colours in _colourings(layout):
+        monitor.check()
+        names, sizes = np.unique(colours[on_board], return_counts=True)
+        is_rarest = np.append(colours == names[sizes.argmin()], False)
+        if taken := is_rarest[covered].sum(axis=1).min(initial=layout.area):
+            most = min(most, int(sizes.min() // taken))
+    return most
 
 
-def items_of(layout: Layout, placements: Array) -> Array:
-    """A row for each placement: its positions, any padding, and its kind."""
-    return np.column_stack((layout.covered[placements], layout.volume + 1 + layout.placed_kinds[placements]))
-
-
-def pins_for(layout: Layout, budget: Budget) -> list[Pin]:
-    """Pins whose weighted counts add up to the whole; or none, where symmetry saves nothing."""
-    first_kind, items = layout.volume + 1, items_of(layout, np.arange(len(layout.anchors)))
-    moved = np.array([np.append(each.positions, first_kind + each.kinds) for each in layout.symmetries])
-    keeps = moved == np.arange(moved.shape[1])
-    choices = np.bincount(items.ravel(), minlength=moved.shape[1])
-    is_single = [least == most == 1 for least, most in zip(budget.least, budget.most, strict=True)]
-    usable = np.append(layout.numbers >= 0, [False, *is_single]) & (choices > 1) & (keeps.sum(axis=0) > 1)
-    if not usable.any():
-        return []
-    # Few orbits are best. But the centre of a cube, which 48 symmetries keep, is worth more than a corner.
-    item = int(np.where(usable, choices**2 / keeps.sum(axis=0) ** 3, np.inf).argmin())
-    placements = np.flatnonzero((items == item).any(axis=1))
-    group = [each for each, kept in zip(layout.symmetries, keeps[:, item], strict=True) if kept]
-    firsts = np.min([layout.images(symmetry, placements) for symmetry in group], axis=0)
-    orbits = zip(*np.unique(firsts, return_counts=True), strict=True)
-    pins = [Pin(item, int(first), int(size)) for first, size in orbits]
-    return pins if len(pins) < len(placements) else []
+def _colourings(layout: Layout) -> Iterator[Array]:
+    """Diagonal stripes and chessboards of large squares suit bars. A repeated square suits blocks."""
+    for period in range(2, min(layout.kind_sizes.max(), _LONGEST_PERIOD) + 1):
+        for slope in ((1, 1, 1), (1, 1, -1), (1, -1, 1), (1, -1, -1)):
+            yield layout.points @ slope % period
+        yield (layout.points // period).sum(axis=1) % 2
+        yield layout.points % period @ (period**2, period, 1)

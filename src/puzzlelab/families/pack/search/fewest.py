@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain, count, islice, product
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.pack.keys import write_pieces
 from puzzlelab.families.pack.rules import Pack, Packing
-from puzzlelab.families.pack.search.budget import Budget, Pin, items_of, most_pieces, pins_for
+from puzzlelab.families.pack.search.budget import Budget, most_pieces
 from puzzlelab.families.pack.search.fewest_bitsets import BitsetWalk, suits_bitsets
 from puzzlelab.families.pack.search.fewest_counts import CountingWalk
 from puzzlelab.families.pack.search.layout import Layout
@@ -29,43 +29,15 @@ from puzzlelab.families.pack.search.stepping import (
 from puzzlelab.families.pack.shapes import extent
 from puzzlelab.kernels.kernel import Array
 
-
-def blocks_of(puzzle: Pack, monitor: Monitor) -> Iterator[Pack]:
-    """The boxes that divide the board, smallest first, each with its even share of the pieces."""
-    sides, area = extent(puzzle.cells), len(puzzle.cells)
-    if prod(sides) != area or puzzle.most or puzzle.features():
-        return
-    divisors = [[part for part in range(1, side + 1) if side % part == 0] for side in sides]
-    for box in sorted(product(*divisors), key=prod)[:-1]:
-        monitor.check()
-        many = area // prod(box)
-        shares = [replace(p, least=-(-p.least // many), most=p.most and p.most // many) for p in puzzle.stock]
-        placeable = [piece for piece in shares if piece.most != 0]
-        if placeable and all(piece.most is None or piece.least <= piece.most for piece in shares):
-            flips = puzzle.flips or not puzzle.is_flat  # a solid has room to turn a flat block's pieces over
-            block = puzzle.with_keys(board=box, pieces=write_pieces(placeable), flips=flips)
-            if not block.obstacle():
-                yield block
-
-
-def repeated(puzzle: Pack, block: Pack, packings: Sequence[Packing]) -> Iterator[Packing]:
-    """Each way to fill every block of the board with one of these packings."""
-    sides, box = extent(puzzle.cells), [int(side) for side in block.board.split("x")]
-    split = [size for side, part in zip(sides, box, strict=True) for size in (side // part, part)]
-    numbers = (
-        np.arange(prod(sides)).reshape(split).transpose(0, 2, 4, 1, 3, 5).reshape(-1, prod(box)).tolist()
-    )
-    for chosen in product(packings, repeat=len(numbers)):
-        filled = zip(numbers, chosen, strict=True)
-        yield tuple(
-            sorted(tuple(own[cell] for cell in cells) for own, packing in filled for cells in packing)
-        )
-
-
-# Branch on the cell or piece that has the fewest placements left, on a board of any size.
-
 _MOST_REPEATS = 1_000
 """The packings made from blocks are remembered, so that the search does not list them again."""
+
+
+class Pin(NamedTuple):
+    item: int
+    """A position; or a kind, numbered after the positions and one item of padding."""
+    placement: int
+    weight: int
 
 
 def _branching(
@@ -94,7 +66,7 @@ class Fewest(SteppingSearch):
             return walk
         order = self._order(budget, 0)
         if pin:
-            order = order[(order == pin.placement) | (items_of(self.layout, order) != pin.item).all(axis=1)]
+            order = order[(order == pin.placement) | (self.layout.items(order) != pin.item).all(axis=1)]
         walk = _branching(self.layout, budget, order, start, ceiling)
         self._walks = {(budget.wanted, pin): walk}
         return walk
@@ -102,7 +74,7 @@ class Fewest(SteppingSearch):
     def parts(self, best: int | None) -> list[Any]:
         """A part is a path, or where there is symmetry a pin and a path."""
         budget = Budget.of(self.puzzle, best)
-        if not budget or not (pins := pins_for(self.layout, budget)):
+        if not budget or not (pins := _pins_for(self.layout, budget)):
             return super().parts(best)
         parts = []
         for pin in pins:
@@ -135,13 +107,13 @@ class Fewest(SteppingSearch):
             return
         listed: set[Packing] = set()
         blocks: list[Fewest] = []
-        untried = (Fewest(block, self.monitor) for block in blocks_of(self.puzzle, self.monitor))
+        untried = (Fewest(block, self.monitor) for block in _blocks_of(self.puzzle, self.monitor))
         patience = 2_000 + 4 * self.layout.area
         for attempt in count():
             walk = self._attempt(budget, attempt)
             for first in self._found_within(walk, patience):
-                rest = map(self.layout.packing, walk.listed(self.monitor))
-                yield from (packing for packing in chain([first], rest) if packing not in listed)
+                packings = map(self.layout.packing, chain([first], walk.listed(self.monitor)))
+                yield from (packing for packing in packings if packing not in listed)
             if walk.is_done or (attempt == 0 and sum(budget.least) > most_pieces(self.layout, self.monitor)):
                 return
             if not listed:
@@ -164,9 +136,8 @@ class Fewest(SteppingSearch):
             if not attempt:
                 order = order[np.argsort(shunned[order], kind="stable")]
             walk = _branching(layout, budget, order, (), NO_CEILING)
-            while not walk.is_done and walk.nodes < patience:
-                if walk.step(self.monitor, 1):
-                    return walk.just_found(1)[0]
+            for path in self._found_within(walk, patience):
+                return path
             if walk.is_done:
                 break
             patience *= 2
@@ -181,8 +152,8 @@ class Fewest(SteppingSearch):
                 blocks.append(block)
             budget = Budget.of(block.puzzle, None)
             walk = budget and block._attempt(budget, attempt)
-            if walk and (packings := list(islice(block._found_within(walk, patience), 2))):
-                return repeated(self.puzzle, block.puzzle, packings)
+            if walk and (paths := list(islice(block._found_within(walk, patience), 2))):
+                return _repeated(self.puzzle, block.puzzle, list(map(block.layout.packing, paths)))
             if not walk or walk.is_done:
                 blocks.remove(block)
             elif (patience := patience // 2) < self.layout.area:
@@ -192,10 +163,10 @@ class Fewest(SteppingSearch):
     def _attempt(self, budget: Budget, attempt: int) -> PathWalk:
         return _branching(self.layout, budget, self._order(budget, attempt), (), NO_CEILING)
 
-    def _found_within(self, walk: PathWalk, patience: int) -> Iterator[Packing]:
+    def _found_within(self, walk: PathWalk, patience: int) -> Iterator[Path]:
         while not walk.is_done and walk.nodes < patience:
             if walk.step(self.monitor, 1):
-                yield self.layout.packing(walk.just_found(1)[0])
+                yield from walk.just_found(1)
 
     def _order(self, budget: Budget, attempt: int) -> Array:
         """Required pieces first and gaps last; large pieces early, unless the goal is many pieces.
@@ -215,3 +186,64 @@ class Fewest(SteppingSearch):
         sizes = layout.kind_sizes[kinds] * (1 if self.puzzle.most else -1)
         is_optional = np.array(budget.least)[kinds] == 0
         return placements[np.lexsort((handiness, sizes, is_optional, kinds == layout.gap))]
+
+
+# Symmetry for a count of any pieces: one cell or piece is pinned to one placement of each orbit.
+#
+# Every packing holds just one placement of a cell, and just one of a piece with a single copy. A symmetry
+# that keeps that item maps the packings with one of its placements one to one onto those with the image.
+
+
+def _pins_for(layout: Layout, budget: Budget) -> list[Pin]:
+    """Pins whose weighted counts add up to the whole; or none, where symmetry saves nothing."""
+    first_kind, items = layout.volume + 1, layout.items(np.arange(len(layout.anchors)))
+    moved = np.array([np.append(each.positions, first_kind + each.kinds) for each in layout.symmetries])
+    keeps = moved == np.arange(moved.shape[1])
+    choices = np.bincount(items.ravel(), minlength=moved.shape[1])
+    is_single = [least == most == 1 for least, most in zip(budget.least, budget.most, strict=True)]
+    usable = np.append(layout.numbers >= 0, [False, *is_single]) & (choices > 1) & (keeps.sum(axis=0) > 1)
+    if not usable.any():
+        return []
+    # Few orbits are best. But the centre of a cube, which 48 symmetries keep, is worth more than a corner.
+    item = int(np.where(usable, choices**2 / keeps.sum(axis=0) ** 3, np.inf).argmin())
+    placements = np.flatnonzero((items == item).any(axis=1))
+    group = [each for each, kept in zip(layout.symmetries, keeps[:, item], strict=True) if kept]
+    firsts = np.min([layout.images(symmetry, placements) for symmetry in group], axis=0)
+    orbits = zip(*np.unique(firsts, return_counts=True), strict=True)
+    pins = [Pin(item, int(first), int(size)) for first, size in orbits]
+    return pins if len(pins) < len(placements) else []
+
+
+# A large box is often filled soonest with copies of a small one.
+
+
+def _blocks_of(puzzle: Pack, monitor: Monitor) -> Iterator[Pack]:
+    """The boxes that divide the board, smallest first, each with its even share of the pieces."""
+    sides, area = extent(puzzle.cells), len(puzzle.cells)
+    if prod(sides) != area or puzzle.most or puzzle.features():
+        return
+    divisors = [[part for part in range(1, side + 1) if side % part == 0] for side in sides]
+    for box in sorted(product(*divisors), key=prod)[:-1]:
+        monitor.check()
+        many = area // prod(box)
+        shares = [replace(p, least=-(-p.least // many), most=p.most and p.most // many) for p in puzzle.stock]
+        placeable = [piece for piece in shares if piece.most != 0]
+        if placeable and all(piece.most is None or piece.least <= piece.most for piece in shares):
+            flips = puzzle.flips or not puzzle.is_flat  # a solid has room to turn a flat block's pieces over
+            block = puzzle.with_keys(board=box, pieces=write_pieces(placeable), flips=flips)
+            if not block.obstacle():
+                yield block
+
+
+def _repeated(puzzle: Pack, block: Pack, packings: Sequence[Packing]) -> Iterator[Packing]:
+    """Each way to fill every block of the board with one of these packings."""
+    sides, box = extent(puzzle.cells), [int(side) for side in block.board.split("x")]
+    split = [size for side, part in zip(sides, box, strict=True) for size in (side // part, part)]
+    numbers = (
+        np.arange(prod(sides)).reshape(split).transpose(0, 2, 4, 1, 3, 5).reshape(-1, prod(box)).tolist()
+    )
+    for chosen in product(packings, repeat=len(numbers)):
+        filled = zip(numbers, chosen, strict=True)
+        yield tuple(
+            sorted(tuple(own[cell] for cell in cells) for own, packing in filled for cells in packing)
+        )

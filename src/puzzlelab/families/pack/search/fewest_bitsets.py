@@ -9,6 +9,7 @@ those into a smaller table, which its whole subtree uses. Tables form a stack, n
 lists what the first is made from. Placements and positions always keep their order.
 """
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -26,7 +27,6 @@ from puzzlelab.families.pack.search.stepping import (
     may_take,
     new_account,
 )
-from puzzlelab.families.pack.search.turning import MOST_ITEMS_FOR_BITSETS
 from puzzlelab.kernels.bits import lowest_bit, popcount
 from puzzlelab.kernels.kernel import Array, helper, kernel
 from puzzlelab.kernels.lanes import LANES, bit_counts, every_lane, least_lane, lesser, load_at, store_at
@@ -36,6 +36,8 @@ _SLOT_BITS = 10
 _SLOT_MASK = (1 << _SLOT_BITS) - 1
 _CLOSED = 1 << 30
 """A slot's *key* is its live placements, then its number. This is added once its position is covered."""
+_MOST_ITEMS = 400
+"""Near the root, each node reads every item. On a larger board that is slow."""
 _MOST_PLACEMENTS = 40_000
 _SPARSE = 4
 """A new table is made when it would have this many times fewer words."""
@@ -80,7 +82,7 @@ class _State(NamedTuple):
 
 
 def suits_bitsets(layout: Layout) -> bool:
-    return layout.area + layout.gap <= MOST_ITEMS_FOR_BITSETS and len(layout.anchors) <= _MOST_PLACEMENTS
+    return layout.area + layout.gap <= _MOST_ITEMS and len(layout.anchors) <= _MOST_PLACEMENTS
 
 
 @helper
@@ -246,7 +248,7 @@ class BitsetWalk(PathWalk):
         super().__init__(layout, start, ceiling)
         first_position, words = _in_lanes(layout.gap + 1), len(order) // _WORD + 1
         slots, most_tables = first_position + _in_lanes(layout.area) + LANES, words.bit_length() + 2
-        self._tables = tables = _Tables(
+        tables = _Tables(
             layout.covered,
             layout.placed_kinds,
             first_position,
@@ -264,18 +266,11 @@ class BitsetWalk(PathWalk):
         live[0], live[0, -1] = (1 << _WORD) - 1, (1 << len(order) % _WORD) - 1
         frames[0, _AT_WORD], frames[0, _LIVE] = _NEW, len(order)
         self._state = _State(new_account(layout, budget), live, frames, np.zeros(first_position, np.uint32))
+        self.search = partial(_search, tables, self._state)
 
     def begin(self, start: Path, ceiling: int) -> None:
-        """Once it is done, walk another part of the same tree."""
-        self.start, self.ceiling, self.depth, self.nodes = np.array(start, np.int64), ceiling, 0, 0
+        super().begin(start, ceiling)
         self._state.frames[0, _AT_WORD] = _NEW
-
-    def advance(self, wanted: int) -> int:
-        self.depth, found, nodes = _search(
-            self._tables, self._state, self.path, self.depth, self.start, self.ceiling, wanted == 1
-        )
-        self.nodes += nodes
-        return found
 
 
 def _in_lanes(slots: int) -> int:

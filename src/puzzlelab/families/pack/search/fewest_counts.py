@@ -1,10 +1,11 @@
 """The tree of `fewest` on a board of any size: each item keeps a count of its live placements."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from puzzlelab.families.pack.search.budget import Budget, items_of
+from puzzlelab.families.pack.search.budget import Budget
 from puzzlelab.families.pack.search.layout import Layout
 from puzzlelab.families.pack.search.stepping import (
     LEAST,
@@ -145,11 +146,11 @@ class CountingWalk(PathWalk):
     def __init__(self, layout: Layout, budget: Budget, order: Array, start: Path, ceiling: int) -> None:
         super().__init__(layout, start, ceiling)
         first_kind = layout.volume + 1
-        items = items_of(layout, order).ravel()
+        items = layout.items(order).ravel()
         sizes = np.bincount(items, minlength=first_kind + layout.gap + 1)
         by_item = order[np.argsort(items, kind="stable") // (layout.covered.shape[1] + 1)]
         starts = np.append(0, sizes.cumsum())
-        self._index = _Index(layout.covered, layout.placed_kinds, by_item, starts, first_kind)
+        index = _Index(layout.covered, layout.placed_kinds, by_item, starts, first_kind)
         sizes[:first_kind] += _FILLED * np.append(layout.numbers < 0, True)
         self._state = _State(
             new_account(layout, budget),
@@ -158,15 +159,8 @@ class CountingWalk(PathWalk):
             np.zeros(len(order) + 1, np.int64),
             np.full((layout.area + 1, 3), -1),
         )
+        self.search = partial(_search, index, self._state)
 
     def begin(self, start: Path, ceiling: int) -> None:
-        """Once it is done, walk another part of the same tree."""
-        self.start, self.ceiling, self.depth, self.nodes = np.array(start, np.int64), ceiling, 0, 0
+        super().begin(start, ceiling)
         self._state.frames[0, _CURSOR] = -1
-
-    def advance(self, wanted: int) -> int:
-        self.depth, found, nodes = _search(
-            self._index, self._state, self.path, self.depth, self.start, self.ceiling, wanted == 1
-        )
-        self.nodes += nodes
-        return found

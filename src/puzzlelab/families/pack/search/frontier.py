@@ -140,7 +140,7 @@ def origins(
         found[move] = row if leads_there else -1
 
 
-# Count without listing: sweep the board, and merge partial packings that leave the same frontier.
+# The whole sweep
 
 _GROWTH = 1.25
 """The room that is planned for the states after a cell, as a multiple of those before it."""
@@ -241,7 +241,7 @@ class Sweep:
     def _lay_counters(self, shift: int) -> dict[int, Counter]:
         """A kind needs a counter only if its copies are limited by more than the area."""
         stock, area = self.layout.puzzle.stock, self.layout.area
-        kinds = [kind for kind, p in enumerate(stock) if p.least or p.most_within(area) < area // p.size]
+        kinds = [kind for kind, p in enumerate(stock) if p.is_limited_within(area)]
         if len(kinds) == len(stock) and self.budget.most[-1]:
             kinds.append(self.layout.gap)  # the others imply it, so it cuts states and splits none
         counters = {}

@@ -91,6 +91,10 @@ class Layout:
         """Where each position's placements begin, and one entry more for the end."""
         return np.searchsorted(self.anchors, np.arange(self.volume + 1))
 
+    def items(self, placements: Array) -> Array:
+        """A row for each placement: its positions, any padding, and its kind, numbered after those."""
+        return np.column_stack((self.covered[placements], self.volume + 1 + self.placed_kinds[placements]))
+
     def packing(self, placements: Iterable[int]) -> Packing:
         return tuple(sorted(filter(None, map(self.cells, placements))))
 

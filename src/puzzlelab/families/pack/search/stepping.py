@@ -56,6 +56,9 @@ def book(account: Array, kind: int, change: int) -> None:
 
 
 class PathWalk(Walk[Path]):
+    search: Callable[[Array, int, Array, int, bool], tuple[int, int, int]]
+    """The kernel, with its own arrays bound. It returns the depth, the solutions found and the nodes."""
+
     def __init__(self, layout: Layout, start: Path, ceiling: int) -> None:
         self.start = np.array(start, np.int64)
         """The only placements allowed at the first depths."""
@@ -67,6 +70,15 @@ class PathWalk(Walk[Path]):
     @property
     def is_done(self) -> bool:
         return self.depth < 0
+
+    def advance(self, wanted: int) -> int:
+        self.depth, found, nodes = self.search(self.path, self.depth, self.start, self.ceiling, wanted == 1)
+        self.nodes += nodes
+        return found
+
+    def begin(self, start: Path, ceiling: int) -> None:
+        """Once it is done, walk another part of the same tree."""
+        self.start, self.ceiling, self.depth, self.nodes = np.array(start, np.int64), ceiling, 0, 0
 
     def just_found(self, number: int) -> list[Path]:
         return [tuple(self.path[: self.depth + 1].tolist())]

@@ -3,7 +3,7 @@
 `nodes` counts the pieces and gaps put down.
 """
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -57,7 +57,7 @@ def _put(options: _Options, placement: int, change: int, filled: Array, account:
 
 @kernel
 def _sweep(
-    options: _Options, filled: Array, account: Array, path: Array, ends: Array, depth: int,
+    options: _Options, filled: Array, account: Array, ends: Array, path: Array, depth: int,
     start: Array, ceiling: int, pause: bool,
 ) -> tuple[int, int, int]:  # fmt: skip
     """`path[depth]` is the placement last tried, and `ends[depth]` is past the last one for its position.
@@ -100,22 +100,9 @@ class _Sweep(PathWalk):
         self, layout: Layout, options: _Options, outside: Array, account: Array, start: Path, ceiling: int
     ) -> None:
         super().__init__(layout, start, ceiling)
-        self._options, self._account = options, account
-        self._filled = outside.astype(np.int8)
-        self._ends = np.zeros_like(self.path)
-        first = outside.argmin()
-        self.path[0], self._ends[0] = (
-            options.by_first_position[first] - 1,
-            options.by_first_position[first + 1],
-        )
-
-    def advance(self, wanted: int) -> int:
-        board = self._options, self._filled, self._account
-        self.depth, found, nodes = _sweep(
-            *board, self.path, self._ends, self.depth, self.start, self.ceiling, wanted == 1
-        )
-        self.nodes += nodes
-        return found
+        ends, first = np.zeros_like(self.path), outside.argmin()
+        self.path[0], ends[0] = options.by_first_position[first] - 1, options.by_first_position[first + 1]
+        self.search = partial(_sweep, options, outside.astype(np.int8), account, ends)
 
 
 class GapBudget(SteppingSearch):

@@ -1,4 +1,5 @@
-"""The searches' own account of how pieces turn, and of the order in which a board is swept."""
+"""The searches' own account of how pieces turn, of the order in which a board is swept, and of which
+search suits it."""
 
 import math
 from collections.abc import Iterable
@@ -97,8 +98,6 @@ def smallest_part(cells: Iterable[Cell], lattice: Lattice) -> int:
 
 # Which search suits a puzzle. Nothing here loads NumPy or Numba.
 
-MOST_ITEMS_FOR_BITSETS = 400
-"""Near the root, `fewest_bitsets` reads every item at each node. On a larger board that is slow."""
 _MOST_REACH = 60
 """The bitboard tables cover this many positions after the first open one."""
 _MOST_COUNTER_BITS = 58
@@ -120,7 +119,7 @@ def default_strategy(puzzle: Pack, question: Question) -> str:
             return "frontier"
         return "fewest" if limit <= _FEW_SOLUTIONS or puzzle.most else depth_first
     # In a thick solid, few partial packings share a frontier when pieces average over four cells.
-    is_thick = not puzzle.is_flat and _cross_section(puzzle) > _NARROW
+    is_thick = not puzzle.is_flat and frame_of(puzzle).cross_section > _NARROW
     is_large = sum((piece.size - 4) * piece.most_within(len(puzzle.cells)) for piece in puzzle.stock) > 0
     is_sparse = is_thick and is_large and not puzzle.allows_gaps
     return "frontier" if _repeats_pieces(puzzle) and not is_sparse else depth_first
@@ -128,7 +127,7 @@ def default_strategy(puzzle: Pack, question: Question) -> str:
 
 def too_big_for_bitboards(puzzle: Pack) -> str | None:
     area = len(puzzle.cells)
-    limited = [p.most_within(area) for p in puzzle.stock if p.least or p.most_within(area) < area // p.size]
+    limited = [p.most_within(area) for p in puzzle.stock if p.is_limited_within(area)]
     limited += [area] * (puzzle.allows_gaps + puzzle.most)
     if sum((most - 1).bit_length() + 1 for most in limited) > _MOST_COUNTER_BITS:
         return "the copies of its pieces cannot be counted in one 64-bit word"
@@ -154,17 +153,13 @@ def _repeats_pieces(puzzle: Pack) -> bool:
     return sum(copies) >= 2 * len(copies)
 
 
-def _cross_section(puzzle: Pack) -> int:
-    return frame_of(puzzle).cross_section
-
-
 def _has_small_frontier(puzzle: Pack) -> bool:
     """Listing keeps the states of every cell, which pays where a depth-first search would wander."""
     area = len(puzzle.cells)
     is_loose = (
         puzzle.gaps and not puzzle.most and area - sum(p.least * p.size for p in puzzle.stock) > area // 6
     )
-    width, widest = _cross_section(puzzle), _NARROW_WITH_A_GOAL if puzzle.most else _NARROW
+    width, widest = frame_of(puzzle).cross_section, _NARROW_WITH_A_GOAL if puzzle.most else _NARROW
     if is_loose or width > widest or area > 2 * widest**2:
         return False
     orientations = sum(len(turned(puzzle, piece.cells, [0, 1, 2])) for piece in puzzle.stock)
