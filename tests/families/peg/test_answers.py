@@ -13,7 +13,7 @@ import puzzlelab
 from puzzlelab import Peg
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.families import family_named
-from puzzlelab.families.peg.search import deepening, levels, memo, searcher
+from puzzlelab.families.peg.search import deepening, descent, levels, memo
 
 FAMILY = family_named("peg")
 
@@ -36,8 +36,8 @@ KNOWN = [
 @pytest.fixture
 def eager_pruning(monkeypatch):
     """Small puzzles get the symmetry, pruning, pauses and beam that only large ones get otherwise."""
-    monkeypatch.setattr(searcher, "FIRST_PAGODAS_AT", 0)
-    monkeypatch.setattr(searcher, "FRAMES_A_CALL", 7)
+    monkeypatch.setattr(descent, "FIRST_PAGODAS_AT", 0)
+    monkeypatch.setattr(descent, "FRAMES_A_CALL", 7)
     monkeypatch.setattr(levels, "FIRST_PAGODAS_AT", 0)
     monkeypatch.setattr(memo, "BEAM_PATIENCE", 0)
 

@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from puzzlelab.errors import PuzzleError
-from puzzlelab.families.peg.boards import LATTICES, Line
+from puzzlelab.families.peg.boards import LATTICES
 from puzzlelab.families.peg.rules import Peg
 
 Keys = dict[str, Any]
@@ -158,8 +158,7 @@ def _without(puzzle: Peg, gone: int) -> Keys:
     }
     lattice = next((name for name, steps in LATTICES.items() if steps == puzzle.steps), None)
     if lattice is None:
-        lines: list[Line] = [(a, over, b) for (a, b), over in puzzle._jumped.items()]
-        return keys | {"lines": [renumbered(line) for line in lines if gone not in line]}
+        return keys | {"lines": [renumbered(line) for line in puzzle._lines if gone not in line]}
     points = set(puzzle.points) - {puzzle.points[gone]}
     rows, columns = (range(min(axis), max(axis) + 1) for axis in zip(*points or puzzle.points, strict=True))
     drawing = ["".join(".#"[(row, column) in points] for column in columns) for row in rows]

@@ -121,8 +121,7 @@ def _panel(puzzle: Peg, frame: _Frame, centres: Sequence[complex]) -> Picture:
     width, height = max(c.real for c in centres) + _MARGIN, max(c.imag for c in centres) + _MARGIN
     panel = Picture(width, height + _CAPTION)
     panel.add("rect", width=width, height=height, rx=12, fill=_BOARD)
-    lines = [(a, over, b) for (a, b), over in puzzle._jumped.items() if a < b]
-    grooves = "".join(_polyline([centres[hole] for hole in line]) for line in lines)
+    grooves = "".join(_polyline([centres[hole] for hole in line]) for line in puzzle._lines)
     panel.add("path", d=grooves, fill="none", stroke=_GROOVE, stroke_width=1.5)
     for source, target in pairwise(frame.path):
         _arrow(panel, centres[source], centres[puzzle._jumped[source, target]], centres[target])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -22,15 +21,15 @@ if TYPE_CHECKING:
     from puzzlelab.core.monitor import Monitor
     from puzzlelab.io.picture import Picture
 
-# How other people's peg solvers usually go wrong.
-
+_SEARCH = "puzzlelab.families.peg.search"
+_SHORT_GAME = 14
+_MOST_HOLES_FOR_LEVELS = 64
 _MOST_SUSPECTS = 3
 
 
-_SEARCH = "puzzlelab.families.peg.search"
-
-
 class PegAnswers(Answers[Peg]):
+    """How other people's peg solvers usually go wrong."""
+
     numbered = "holes are numbered from 0"
 
     def misreadings(self, puzzle: Peg) -> Iterator[tuple[str, Peg]]:
@@ -46,7 +45,7 @@ class PegAnswers(Answers[Peg]):
             return
         for kind, games in (("illegal", evidence.illegal), ("missing", evidence.missing)):
             suspects = _suspects(games, evidence.legal)
-            suspects = suspects.difference(_jump_table(puzzle)) or suspects  # no such jump exists
+            suspects = suspects.difference(puzzle._jumped) or suspects  # no such jump exists
             if 0 < len(suspects) <= _MOST_SUSPECTS:
                 jumps = " and ".join(f"{source} to {target}" for source, target in sorted(suspects))
                 yield f"a slip in its table of jumps: every {kind} solution jumps {jumps}"
@@ -57,15 +56,9 @@ def _suspects(faulty: Sequence[Game], legal: Sequence[Game]) -> set[Jump]:
     return set(faulty[0]).intersection(*faulty).difference(*legal) if faulty and legal else set()
 
 
-def _jump_table(puzzle: Peg) -> dict[Jump, int]:
-    """The hole that each jump goes over."""
-    lines = json.loads(puzzle.to_line())["lines"]
-    return {ends: over for a, over, b in lines for ends in ((a, b), (b, a))}
-
-
 def _wrong_middles(puzzle: Peg, evidence: Evidence) -> list[tuple[Jump, int]]:
     """A jump that takes the wrong peg breaks a rule only some jumps later. So try each such slip in turn."""
-    table = _jump_table(puzzle)
+    table = puzzle._jumped
     if all(_is_playable(puzzle, game, table) for game in evidence.illegal):
         return []
     games = [*evidence.illegal, *evidence.legal]
@@ -86,21 +79,6 @@ def _is_playable(puzzle: Peg, game: Game, table: dict[Jump, int]) -> bool:
             return False
         pegs ^= {source, table[source, target], target}
     return True
-
-
-_SHORT_GAME = 14
-_MOST_HOLES_FOR_LEVELS = 64
-
-
-def remainder(puzzle: Peg, game: Game, share: float) -> Peg:
-    played = game[: round(len(game) * (1 - share))]
-    pegs = set(puzzle.start)
-    for source, target in played:
-        pegs ^= {source, puzzle._jumped[source, target], target}
-    changes: dict[str, Any] = {"empty": sorted(set(range(puzzle.holes)) - pegs)}
-    if puzzle.board and is_drawing(puzzle.board):
-        changes["board"] = puzzle.board.replace("o", "#")  # a hole that starts empty may hold a peg by now
-    return puzzle.with_keys(**changes | ({"first": None} if played else {}))
 
 
 class PegFamily(Family[Peg, Game]):
@@ -156,7 +134,16 @@ class PegFamily(Family[Peg, Game]):
         return with_other_endings(cases(random, keys, longest=7), keys)
 
     def remainder(self, puzzle: Peg, solution: Game, share: float, random: Random) -> Peg:
-        return remainder(puzzle, solution, share)
+        played = solution[: round(len(solution) * (1 - share))]
+        pegs = set(puzzle.start)
+        for source, target in played:
+            pegs ^= {source, puzzle._jumped[source, target], target}
+        changes: dict[str, Any] = {"empty": sorted(set(range(puzzle.holes)) - pegs)}
+        if puzzle.board and is_drawing(puzzle.board):
+            changes["board"] = puzzle.board.replace(
+                "o", "#"
+            )  # a hole that starts empty may hold a peg by now
+        return puzzle.with_keys(**changes | ({"first": None} if played else {}))
 
     def hard_cases(self, random: Random, keys: Mapping[str, Any], prints: str) -> Mapping[str, Iterable[Peg]]:
         from puzzlelab.families.peg.cases import hard_cases

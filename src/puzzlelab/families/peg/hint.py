@@ -6,11 +6,11 @@ from puzzlelab.core.family import Explanation
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.peg.notation import Jump
 from puzzlelab.families.peg.rules import Peg
+from puzzlelab.families.peg.search.descent import Searcher
 from puzzlelab.families.peg.search.levels import count_from_each
 from puzzlelab.families.peg.search.memo import FewestPegs, Levels, Memo
 from puzzlelab.families.peg.search.plain import Triple, jump_table, move_limit
 from puzzlelab.families.peg.search.problem import Problem, position_of
-from puzzlelab.families.peg.search.searcher import Searcher
 from puzzlelab.io.text import plural
 
 _LONGEST_TO_LOOK_FURTHER = 24

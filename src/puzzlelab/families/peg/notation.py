@@ -1,4 +1,4 @@
-"""A game as text, one bracket a move: `(11,4)(0,3,12)`."""
+"""Holes and games as text: `d4`, and a bracket for each move, as in `(11,4)(0,3,12)`."""
 
 import re
 import unicodedata
@@ -40,8 +40,6 @@ def numbered(value: Any, names: Sequence[str]) -> Any:
         return NAME.sub(number, value)
     return [numbered(item, names) for item in value] if has_names(value) else value
 
-
-# A game as text, one bracket a move: `(11,4)(0,3,12)`.
 
 Jump = tuple[int, int]
 """The hole that a peg leaves, and the hole that it lands in."""

@@ -6,7 +6,7 @@ A *move* is a run of consecutive jumps by one peg. A *game* is a sequence of jum
 
 import json
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cached_property, partial
 from itertools import islice, permutations, product
 from typing import Any, Literal, Self
@@ -17,91 +17,18 @@ from puzzlelab.core.puzzle import Goal, Group, Puzzle
 from puzzlelab.core.symmetry import automorphisms
 from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported, excerpt, unknown
 from puzzlelab.families.peg import boards
-from puzzlelab.families.peg import boards as keys
-from puzzlelab.families.peg import notation as names
 from puzzlelab.families.peg.boards import Line, Point
-from puzzlelab.families.peg.notation import Game, Jump, format_game, in_brackets, moves_of, parse_game
-
-
-def find(
-    start: frozenset[int],
-    finish: tuple[int, ...] | None,
-    first: Jump | None,
-    jumped: Mapping[Jump, int],
-    holes: int,
-) -> str | None:
-    finishes = [frozenset(finish)] if finish else [frozenset([hole]) for hole in range(holes)]
-    wanted = len(finishes[0])
-    if start in finishes:
-        return "the start is already the finish, which leaves no room for the first jump" if first else None
-    if len(start) <= wanted:
-        return f"every jump takes a peg, but the start has {len(start)} and the finish has {wanted}"
-
-    on_a_line = {hole for ends, over in jumped.items() for hole in (*ends, over)}
-    for hole in sorted(start.symmetric_difference(finish or ()) - on_a_line):
-        hint = "" if hole else " (holes are numbered from 0)"
-        return f"hole {hole} is on no line of three, so no jump can fill or empty it{hint}"
-    if not any(a in start and over in start and b not in start for (a, b), over in jumped.items()):
-        return "no jump is possible at the start"
-
-    # A jump flips the three holes of its line, so start and finish must differ by a sum of lines, mod 2.
-    basis: list[int] = []
-    for (source, target), over in jumped.items():
-        if source < target and (rest := _remainder(_bits([source, over, target]), basis)):
-            basis.append(rest)
-    if all(_remainder(_bits(start ^ pegs), basis) for pegs in finishes):
-        what = "the finish is not" if finish else "no single peg is"
-        return f"{what} in the position class of the start, and no jump changes the class"
-    return None
-
-
-def _bits(holes: Iterable[int]) -> int:
-    return sum(1 << hole for hole in holes)
-
-
-def _remainder(vector: int, basis: list[int]) -> int:
-    """What is left after elimination over GF(2): zero exactly for sums of the basis."""
-    for member in basis:
-        vector = min(vector, vector ^ member)
-    return vector
-
-
-# The symmetries that `--up-to-symmetry` means, each as the hole that every hole goes to.
-#
-# A hole's *role* is its part in the start, the finish and the first jump, which a symmetry must keep.
-
-MOST_SYMMETRIES = 1_000
-_MOST_TRIALS = 2_000_000
-
-
-def lattice_symmetries(
-    points: Sequence[Point], steps: Sequence[Point], roles: Sequence[object], *, reflections: bool = True
-) -> list[tuple[int, ...]]:
-    """The rotations and reflections of the lattice that map the board onto itself."""
-    directions = {*steps, *((-down, -across) for down, across in steps)}
-    hole_at = {point: hole for hole, point in enumerate(points)}
-    images = set()
-    for a, b, c, d in product((-1, 0, 1), repeat=4):
-        is_wanted = reflections or a * d - b * c > 0
-        if is_wanted and {(a * y + b * x, c * y + d * x) for y, x in directions} == directions:
-            turned = [(a * y + b * x, c * y + d * x) for y, x in points]
-            (top, left), (home_y, home_x) = min(turned), min(points)
-            image = [hole_at.get((y - top + home_y, x - left + home_x), -1) for y, x in turned]
-            if -1 not in image and [roles[hole] for hole in image] == list(roles):
-                images.add(tuple(image))
-    return sorted(images)
-
-
-def line_symmetries(jumped: Mapping[Jump, int], roles: Sequence[Hashable]) -> list[tuple[int, ...]]:
-    """A board given as lines has no shape, so any relabelling that keeps its lines is a symmetry."""
-    lines = [(source, over, target) for (source, target), over in jumped.items()]
-    images = list(islice(automorphisms(roles, lines, _MOST_TRIALS), MOST_SYMMETRIES + 1))
-    if len(images) > MOST_SYMMETRIES:
-        raise Unsupported(f"these lines have over {MOST_SYMMETRIES:,} symmetries, which is the limit")
-    return sorted(images)
-
-
-# The keys of a peg solitaire puzzle, and the checker.
+from puzzlelab.families.peg.notation import (
+    Game,
+    Jump,
+    format_game,
+    has_names,
+    in_brackets,
+    moves_of,
+    names_of,
+    numbered,
+    parse_game,
+)
 
 
 class Peg(Puzzle[Game]):
@@ -142,13 +69,13 @@ class Peg(Puzzle[Game]):
     )
 
     def __init__(self, main_key: Any = None, /, **given: Any) -> None:
-        named = [key for key in ("empty", "finish", "first") if names.has_names(given.get(key))]
+        named = [key for key in ("empty", "finish", "first") if has_names(given.get(key))]
         if named:
             shape = {key: given[key] for key in ("board", "lattice", "lines") if key in given}
             hole_names = Peg(main_key, **shape, empty=0).hole_names
             for key in named:
                 try:
-                    given[key] = names.numbered(given[key], hole_names)
+                    given[key] = numbered(given[key], hole_names)
                 except PuzzleError as error:
                     raise PuzzleError(f"{key}: {error}") from None
         super().__init__(main_key, **given)
@@ -192,7 +119,7 @@ class Peg(Puzzle[Game]):
     @cached_property
     def hole_names(self) -> tuple[str, ...]:
         """Such as `d4`, where the board has rows and columns."""
-        return names.names_of(self.points, self.steps)
+        return names_of(self.points, self.steps)
 
     def jump_text(self, holes: Sequence[int]) -> str:
         """A jump or a move in the puzzle's notation: `4-16` or `d2-d4`."""
@@ -249,7 +176,7 @@ class Peg(Puzzle[Game]):
         if self.left:
             too_many = isinstance(self.left, int) and self.left > len(self.start)
             return f"the start has only {len(self.start)} pegs" if too_many else None
-        return find(self.start, self.finish, self.first, self._jumped, self.holes)
+        return _obstacle(self)
 
     def symmetries(self) -> Sequence[Callable[[Game], Game]]:
         return Group(partial(_relabelled, image) for image in self._images)
@@ -257,7 +184,7 @@ class Peg(Puzzle[Game]):
     def rotational_symmetries(self) -> Sequence[Callable[[Game], Game]]:
         if self.board is None:
             raise Unsupported("a board given as lines has no shape, so no rotation differs from a reflection")
-        turns = lattice_symmetries(self.points, self.steps, self._roles, reflections=False)
+        turns = _lattice_symmetries(self.points, self.steps, self._roles, reflections=False)
         return Group(partial(_relabelled, image) for image in turns)
 
     def to_keys(self) -> dict[str, Any]:
@@ -270,9 +197,8 @@ class Peg(Puzzle[Game]):
 
     def to_line(self) -> str:
         """The board is spelt out as lines too, so that a solver needs to know no names or lattices."""
-        lines = sorted([a, over, b] for (a, b), over in self._jumped.items() if a < b)
         empty = sorted(set(range(self.holes)) - self.start)
-        spelt = super().to_keys() | {"empty": empty, "lines": lines}
+        spelt = super().to_keys() | {"empty": empty, "lines": self._lines}
         in_order = {key: spelt[key] for key in type(self).model_fields if key in spelt}
         return json.dumps({"family": self.family, **in_order})
 
@@ -301,11 +227,16 @@ class Peg(Puzzle[Game]):
         }
 
     @cached_property
+    def _lines(self) -> tuple[Line, ...]:
+        """Each line of three once, from its lower end, in order."""
+        return tuple(sorted((a, over, b) for (a, b), over in self._jumped.items() if a < b))
+
+    @cached_property
     def _images(self) -> list[tuple[int, ...]]:
         """The symmetries, as where each hole goes."""
         if self.board is None:
-            return line_symmetries(self._jumped, self._roles)
-        return lattice_symmetries(self.points, self.steps, self._roles)
+            return _line_symmetries(self._lines, self._roles)
+        return _lattice_symmetries(self.points, self.steps, self._roles)
 
     @property
     def _roles(self) -> list[tuple[bool, ...]]:
@@ -339,19 +270,19 @@ class Peg(Puzzle[Game]):
     @field_validator("lines", mode="before")
     @classmethod
     def _read_lines(cls, value: Any) -> Any:
-        return None if value is None else keys.read_lines(value)
+        return None if value is None else boards.read_lines(value)
 
     @field_validator("empty", mode="before")
     @classmethod
     def _read_empty(cls, value: Any) -> Any:
-        return () if value is None else keys.read_holes(value)
+        return () if value is None else boards.read_holes(value)
 
     @field_validator("finish", mode="before")
     @classmethod
     def _read_finish(cls, value: Any) -> Any:
         if value is None or (isinstance(value, str) and value.lower() in ("any", "anywhere")):
             return None
-        if not (holes := keys.read_holes(value)):
+        if not (holes := boards.read_holes(value)):
             raise PuzzleError("it names no hole; for one peg anywhere, leave it out or write finish=any")
         return holes
 
@@ -367,14 +298,14 @@ class Peg(Puzzle[Game]):
     def _read_first(cls, value: Any) -> Any:
         if value is None or (isinstance(value, str) and value.lower() == "any"):
             return None
-        return keys.read_jump(value)
+        return boards.read_jump(value)
 
     @model_validator(mode="after")
     def _fit_together(self) -> Self:
         if self.board is None and not self.lines:
             raise PuzzleError("give a board, such as board=triangle:5 or board=english, or lines=0-1-3,0-2-5")
         if self.board is not None and self.lines is not None:
-            if set(self.lines) != {(a, over, b) for (a, b), over in self._jumped.items() if a < b}:
+            if self.lines != self._lines:
                 raise PuzzleError("lines: they are not those of the board; give a board or lines, not both")
             self.__dict__["lines"] = None  # `to_line` writes both
         if self.lattice and boards.LATTICES[self.lattice] != self.steps:
@@ -414,3 +345,82 @@ def _relabelled(image: tuple[int, ...], game: Game) -> Game:
 
 def _listed(holes: set[int]) -> str:
     return ",".join(map(str, sorted(holes))) or "no hole"
+
+
+# Reasons for having no solution that need no search
+
+
+def _obstacle(puzzle: Peg) -> str | None:
+    start, finish, jumped = puzzle.start, puzzle.finish, puzzle._jumped
+    finishes = [frozenset(finish)] if finish else [frozenset([hole]) for hole in range(puzzle.holes)]
+    wanted = len(finishes[0])
+    if start in finishes:
+        return (
+            "the start is already the finish, which leaves no room for the first jump"
+            if puzzle.first
+            else None
+        )
+    if len(start) <= wanted:
+        return f"every jump takes a peg, but the start has {len(start)} and the finish has {wanted}"
+
+    on_a_line = set().union(*puzzle._lines)
+    for hole in sorted(start.symmetric_difference(finish or ()) - on_a_line):
+        hint = "" if hole else " (holes are numbered from 0)"
+        return f"hole {hole} is on no line of three, so no jump can fill or empty it{hint}"
+    if not any(a in start and over in start and b not in start for (a, b), over in jumped.items()):
+        return "no jump is possible at the start"
+
+    # A jump flips the three holes of its line, so start and finish must differ by a sum of lines, mod 2.
+    basis: list[int] = []
+    for line in puzzle._lines:
+        if rest := _remainder(_bits(line), basis):
+            basis.append(rest)
+    if all(_remainder(_bits(start ^ pegs), basis) for pegs in finishes):
+        what = "the finish is not" if finish else "no single peg is"
+        return f"{what} in the position class of the start, and no jump changes the class"
+    return None
+
+
+def _bits(holes: Iterable[int]) -> int:
+    return sum(1 << hole for hole in holes)
+
+
+def _remainder(vector: int, basis: list[int]) -> int:
+    """What is left after elimination over GF(2): zero exactly for sums of the basis."""
+    for member in basis:
+        vector = min(vector, vector ^ member)
+    return vector
+
+
+# The symmetries that `--up-to-symmetry` means, each as the hole that every hole goes to.
+#
+# A hole's *role* is its part in the start, the finish and the first jump, which a symmetry must keep.
+
+MOST_SYMMETRIES = 1_000
+_MOST_TRIALS = 2_000_000
+
+
+def _lattice_symmetries(
+    points: Sequence[Point], steps: Sequence[Point], roles: Sequence[object], *, reflections: bool = True
+) -> list[tuple[int, ...]]:
+    """The rotations and reflections of the lattice that map the board onto itself."""
+    directions = {*steps, *((-down, -across) for down, across in steps)}
+    hole_at = {point: hole for hole, point in enumerate(points)}
+    images = set()
+    for a, b, c, d in product((-1, 0, 1), repeat=4):
+        is_wanted = reflections or a * d - b * c > 0
+        if is_wanted and {(a * y + b * x, c * y + d * x) for y, x in directions} == directions:
+            turned = [(a * y + b * x, c * y + d * x) for y, x in points]
+            (top, left), (home_y, home_x) = min(turned), min(points)
+            image = [hole_at.get((y - top + home_y, x - left + home_x), -1) for y, x in turned]
+            if -1 not in image and [roles[hole] for hole in image] == list(roles):
+                images.add(tuple(image))
+    return sorted(images)
+
+
+def _line_symmetries(lines: Sequence[Line], roles: Sequence[Hashable]) -> list[tuple[int, ...]]:
+    """A board given as lines has no shape, so any relabelling that keeps its lines is a symmetry."""
+    images = list(islice(automorphisms(roles, lines, _MOST_TRIALS), MOST_SYMMETRIES + 1))
+    if len(images) > MOST_SYMMETRIES:
+        raise Unsupported(f"these lines have over {MOST_SYMMETRIES:,} symmetries, which is the limit")
+    return sorted(images)

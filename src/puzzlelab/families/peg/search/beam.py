@@ -4,7 +4,9 @@ It proves nothing, but it finds games on boards where a complete search would be
 A whole level is one NumPy operation, and a position is a row of pegs, so any size of board will do.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -33,17 +35,18 @@ class Beam:
 
     def __init__(self, problem: Problem, monitor: Monitor) -> None:
         self.problem, self.monitor = problem, monitor
-        self._attempts = 0
 
-    def next_attempt(self, limit: int) -> Game | None:
+    def attempts(self, limit: int) -> Iterator[Game | None]:
         """Look for a game of up to `limit` moves. Each attempt is wider, and weighs the holes afresh."""
-        problem, random = self.problem, np.random.default_rng(self._attempts)
-        width = min(_FIRST_WIDTH << self._attempts // 2, _MOST_CELLS // len(problem.jumps))
-        self._attempts += 1
+        return (self._attempt(number, limit) for number in count())
+
+    def _attempt(self, number: int, limit: int) -> Game | None:
+        problem, random = self.problem, np.random.default_rng(number)
+        width = min(_FIRST_WIDTH << number // 2, _MOST_CELLS // len(problem.jumps))
         sources, overs, targets = np.array(problem.jumps).T
         effects, finishes = problem.effects(), problem.as_pegs(problem.finishes)
         hash_changes = effects @ random.integers(1 << 60, size=problem.holes)
-        own_costs, peg_costs = self._jump_costs(effects, self._hole_costs(finishes, random))
+        own_costs, peg_costs = self._jump_costs(effects, self._hole_costs(finishes, random, number))
 
         pegs, history = problem.as_pegs(problem.starts), []
         first = (0, 0, len(problem.opening), problem.opening[0][1] if problem.opening else -1)
@@ -72,10 +75,10 @@ class Beam:
             index = parents[index]
         return (*self.problem.opening, *reversed(backwards))
 
-    def _hole_costs(self, finishes: Array, random: np.random.Generator) -> Array:
+    def _hole_costs(self, finishes: Array, random: np.random.Generator, attempt: int) -> Array:
         """Whole numbers, so that every machine finds the same game."""
         remoteness = finishes @ self._distances.sum(axis=1)
-        finish = finishes[random.integers(len(finishes)) if self._attempts % 3 == 0 else remoteness.argmin()]
+        finish = finishes[random.integers(len(finishes)) if attempt % 3 == 2 else remoteness.argmin()]
         far = self._distances[finish > 0].min(axis=0)
         pull = random.integers(2, 8) * far**2 // max(1, far.max())
         return pull + random.integers(4, size=len(far)) - 10 * finish * (finish.sum() > 1)

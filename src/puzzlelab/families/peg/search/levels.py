@@ -11,8 +11,15 @@ from functools import partial
 import numpy as np
 
 from puzzlelab.core.monitor import Monitor
-from puzzlelab.families.peg.search import lookup as pagodas
-from puzzlelab.families.peg.search.lookup import Lookup, images_of, matches, slack_of
+from puzzlelab.families.peg.search.lookup import (
+    SAMPLE_SIZE,
+    Lookup,
+    Pagodas,
+    images_of,
+    learn,
+    matches,
+    slack_of,
+)
 from puzzlelab.families.peg.search.problem import WORD, Image, Problem, moved, symmetry_group
 from puzzlelab.io.snapshots import Snapshot, name_of
 from puzzlelab.kernels.bits import lowest_bit, popcount
@@ -150,7 +157,7 @@ def seed(starts: Array, lookup: Lookup, level: Array) -> None:
         level[place, 1] += 1
 
 
-# Counting level by level from both ends, until they meet in the middle.
+# The two ends
 
 FIRST_PAGODAS_AT = 8_000
 """The size of level from which pagoda functions repay the cost of learning them."""
@@ -169,7 +176,7 @@ class _End:
     level: Level
     depth: int = 0
     growth: float = 4.0
-    learnt: pagodas.Pagodas | None = None
+    learnt: Pagodas | None = None
     learnt_at: int = 0
 
     @classmethod
@@ -210,8 +217,8 @@ class _End:
     def _learn(self) -> None:
         level = self.level
         if level.size >= max(FIRST_PAGODAS_AT, _GROWTH_BETWEEN_PAGODAS * self.learnt_at, 1):
-            sample = self.problem.unpack(evenly_sampled(level.table, level.size, pagodas.SAMPLE_SIZE))
-            self.learnt = pagodas.learn(self.problem, self.group, sample, self.learnt, self.monitor)
+            sample = self.problem.unpack(evenly_sampled(level.table, level.size, SAMPLE_SIZE))
+            self.learnt = learn(self.problem, self.group, sample, self.learnt, self.monitor)
             self.lookup, self.learnt_at = self.lookup.with_pagodas(self.problem, self.learnt), level.size
 
     @property

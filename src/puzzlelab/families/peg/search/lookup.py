@@ -1,5 +1,6 @@
-"""All that a search asks of a position, looked up a byte at a time, so that no board needs a grid.
+"""All that a search asks of a position: its jumps, its images, its pagoda weights and its full regions.
 
+They are looked up a byte at a time, so that no board needs a grid.
 Each table has 256 rows for each byte of a position. The answer is the AND, XOR or sum of a row a byte.
 """
 
@@ -126,7 +127,7 @@ def _separate(tableau: Array, pegs: Array) -> None:
             tableau[leaving, column] /= pivot
 
 
-# All that a search asks of a position, looked up a byte at a time, so that no board needs a grid.
+# The tables
 
 _NO_WORDS = np.zeros((0, WIDE_LANES), np.int64)
 _NO_BYTES = np.zeros((0, BYTE_LANES), np.int8)

@@ -10,10 +10,10 @@ from puzzlelab.core.monitor import Monitor
 from puzzlelab.families.peg.notation import Game
 from puzzlelab.families.peg.rules import Peg
 from puzzlelab.families.peg.search.beam import Beam
+from puzzlelab.families.peg.search.descent import Searcher
 from puzzlelab.families.peg.search.levels import count_by_levels
 from puzzlelab.families.peg.search.plain import jump_table, move_limit
 from puzzlelab.families.peg.search.problem import WORD, Problem, position_of
-from puzzlelab.families.peg.search.searcher import Searcher
 
 BEAM_PATIENCE = 100_000
 """The nodes that the complete search has to itself, before a beam search takes turns with it."""
@@ -21,12 +21,6 @@ BEAM_PATIENCE = 100_000
 _LONG_GAME = 20
 _HEAD_START = 4
 """In a long game the beam has this many attempts first, which usually spares compiling the kernel."""
-
-
-def _beam_attempts(problem: Problem, monitor: Monitor, limit: int) -> Iterator[Game | None]:
-    beam = Beam(problem, monitor)
-    while True:
-        yield beam.next_attempt(limit)
 
 
 class Memo(CompiledSearch[Peg, Game]):
@@ -61,11 +55,11 @@ class Memo(CompiledSearch[Peg, Game]):
         """
         if self._shortest is not None or not self.problem.finishes:
             return self._shortest
-        beams = [_beam_attempts(self.problem, self.monitor, limit)]
+        beams = [Beam(self.problem, self.monitor).attempts(limit)]
         searches = [searcher.games(self.problem.opening, limit)]
         if self._may_undo(limit):
             undoing = replace(self.problem.backwards(), opening=())
-            beams.append(map(self._redone, _beam_attempts(undoing, self.monitor, limit)))
+            beams.append(map(self._redone, Beam(undoing, self.monitor).attempts(limit)))
             searches.append(
                 map(self._redone, Searcher(undoing, self.monitor, use_symmetry=True).games((), limit))
             )
