@@ -6,7 +6,7 @@ import re
 import pytest
 
 from puzzlelab import count
-from puzzlelab.families.cover.files import read_dlx
+from puzzlelab.families.cover.dlx import read_dlx
 from puzzlelab.io import knuth
 from puzzlelab.io.knuth import for_knuth
 from puzzlelab.io.source import Source

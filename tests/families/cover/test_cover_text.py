@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from puzzlelab import BrokenRule, Cover, PuzzleError
 from puzzlelab.families import family_named
-from puzzlelab.families.cover import files as dlx
+from puzzlelab.families.cover import dlx
 from puzzlelab.io.source import Source
 
 FAMILY = family_named("cover")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from random import Random
 from typing import TYPE_CHECKING, Any
 
 from puzzlelab.core.answers import Answers, Layout
@@ -12,8 +11,10 @@ from puzzlelab.core.family import Candidate, Family
 from puzzlelab.core.model import MODELS_FOLDER
 from puzzlelab.core.result import Question
 from puzzlelab.errors import PuzzleError, Unsupported
-from puzzlelab.families.cover.files import holds_a_matrix, looks_like_dlx, matrix_keys, read_dlx, write_dlx
+from puzzlelab.families.cover.dlx import looks_like_dlx, read_dlx, write_dlx
+from puzzlelab.families.cover.matrix import holds_a_matrix, matrix_keys
 from puzzlelab.families.cover.rules import Chosen, Cover, statement_of
+from puzzlelab.families.cover.statement import suits_bitsets
 
 if TYPE_CHECKING:
     from random import Random
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
     from puzzlelab.io.source import Source
 
 _SEARCH = "puzzlelab.families.cover.search"
+_PLAIN_USES_VISITED = 2_000_000
 
 
 class CoverAnswers(Answers[Cover]):
@@ -61,20 +63,6 @@ class CoverAnswers(Answers[Cover]):
         yield "it overlooks the secondary items", Cover(items=puzzle.items, options=options)
 
 
-_PLAIN_USES_VISITED = 2_000_000
-
-
-def remainder(puzzle: Cover, solution: Chosen, share: float, random: Random) -> Cover:
-    """Each such option gets a primary item that no other has."""
-    prefix, names = "fixed", " ".join([*puzzle.items, *puzzle.secondary])
-    while prefix in names:
-        prefix += "_"
-    fixed = random.sample(solution, round((1 - share) * len(solution)))
-    items = {option: f"{prefix}{option + 1}" for option in sorted(fixed)}
-    options = [f"{items[n]} {text}" if n in items else text for n, text in enumerate(puzzle.options)]
-    return puzzle.with_keys(items=[*puzzle.items, *items.values()], options=options)
-
-
 class CoverFamily(Family[Cover, Chosen]):
     models_folder = MODELS_FOLDER / "cover"
     answers = CoverAnswers()
@@ -91,8 +79,6 @@ class CoverFamily(Family[Cover, Chosen]):
     }
 
     def default_strategy(self, puzzle: Cover, question: Question) -> str:
-        from puzzlelab.families.cover.statement import suits_bitsets
-
         return "bits" if suits_bitsets(statement_of(puzzle)) else "cells"
 
     def default_model(self, puzzle: Cover, question: Question, engine: str) -> str:
@@ -118,7 +104,14 @@ class CoverFamily(Family[Cover, Chosen]):
         return cases(random, keys, variants=True)
 
     def remainder(self, puzzle: Cover, solution: Chosen, share: float, random: Random) -> Cover:
-        return remainder(puzzle, solution, share, random)
+        """Each option that is fixed gets a primary item that no other has."""
+        prefix, names = "fixed", " ".join([*puzzle.items, *puzzle.secondary])
+        while prefix in names:
+            prefix += "_"
+        fixed = random.sample(solution, round((1 - share) * len(solution)))
+        items = {option: f"{prefix}{option + 1}" for option in sorted(fixed)}
+        options = [f"{items[n]} {text}" if n in items else text for n, text in enumerate(puzzle.options)]
+        return puzzle.with_keys(items=[*puzzle.items, *items.values()], options=options)
 
     def hard_cases(
         self, random: Random, keys: Mapping[str, Any], prints: str

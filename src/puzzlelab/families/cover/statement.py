@@ -54,17 +54,23 @@ class Statement:
     """Each option as it is written."""
 
 
-def parse_items(primary: Sequence[str], secondary: Sequence[str]) -> tuple[Item, ...]:
+def divide(words: list[str]) -> tuple[list[str], list[str]]:
+    """The primary items, and the secondary ones after a `|`."""
+    bar = words.index("|") if "|" in words else len(words)
+    return words[:bar], words[bar + 1 :]
+
+
+def parse_items(primary: Sequence[str], secondary: Sequence[str], place: str) -> tuple[Item, ...]:
     if len(primary) + len(secondary) > MOST_ITEMS:
-        raise PuzzleError(f"there are over {MOST_ITEMS:,} items")
+        raise PuzzleError(f"{place}: there are over {MOST_ITEMS:,} items")
     if not primary:
-        raise PuzzleError("there is no primary item")
-    items = (*map(_primary_item, primary), *map(_secondary_item, secondary))
-    seen: set[str] = set()
-    for item in items:
-        if item.name in seen:
-            raise PuzzleError(f"the item {excerpt(item.name)} is named twice")
-        seen.add(item.name)
+        raise PuzzleError(f"{place}: there is no primary item")
+    try:
+        items = (*map(_primary_item, primary), *map(_secondary_item, secondary))
+    except PuzzleError as error:
+        raise PuzzleError(f"{place}: {error}") from None
+    if len({item.name for item in items}) < len(items):
+        raise PuzzleError(f"{place}: the item {excerpt(_repeated([it.name for it in items]))} is named twice")
     return items
 
 

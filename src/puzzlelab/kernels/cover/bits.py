@@ -1,7 +1,7 @@
-"""The tree of `tree.py` on bitsets: a trial is a few ANDs, and choosing an item a few population counts.
+"""The tree of `search.py` on bitsets: a trial is a few ANDs, and choosing an item a few population counts.
 
 Each depth has its own bitset of live options, so backtracking restores only what the items need. A node
-is packed into a new frame (see `frames.py`) once the nodes below it have wasted as much work on the old
+is packed into a new frame once the nodes below it have wasted as much work on the old
 frame's width as packing costs. Packing keeps the order of options and items, so it never changes the tree.
 """
 
@@ -189,7 +189,7 @@ def pack(matrix: Matrix, sets: Bitsets, level: Record, row: int) -> int:
     return int(_WORK_AN_ENTRY * entries + 2 * matrix.primaries + (frame.end - frame.counts) // 2)
 
 
-# The tree of `tree.py` on bitsets: a trial is a few ANDs, and choosing an item a few population counts.
+# The walk
 
 _NEVER = 1 << 62
 _WORK_A_NODE = 100

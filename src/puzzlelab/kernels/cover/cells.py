@@ -1,4 +1,4 @@
-"""The tree of `tree.py` on sparse sets, which Knuth calls dancing cells.
+"""The tree of `search.py` on sparse sets, which Knuth calls dancing cells.
 
 Each item's entries fill one stretch of `members`, those of live options first. Hiding an option swaps its
 entries to the ends of the live parts and shortens them. Nothing is ever swapped back: lengthening the

@@ -1,4 +1,4 @@
-"""The Python side of both kernels: listing, counting, and sizing the parts of a long count."""
+"""What both kernels share: the matrix, the search tree, and the parts of a long count."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
