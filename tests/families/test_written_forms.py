@@ -190,3 +190,8 @@ def test_a_link_after_its_familys_name():
 def test_a_bad_key_is_told_in_plain_words(family, keys, says):
     with pytest.raises(PuzzleError, match=f"^{says}$"):
         puzzlelab.load(family, **keys)
+
+
+def test_a_jigsaws_bars_among_candidates_are_not_dropped(load):
+    with pytest.raises(PuzzleError, match="bars differ from row to row"):
+        load(None, "12 34 12 | 34\n12 | 34 | 12 34\n12 34 | 12 | 34\n12 | 34 12 34\n")

@@ -13,7 +13,7 @@ from puzzlelab.errors import PuzzleError, excerpt, unknown
 from puzzlelab.families.sudoku.kinds import NO_BOXES, read_rules, rule_texts
 from puzzlelab.families.sudoku.kinds.rule import Frame, Rule
 from puzzlelab.families.sudoku.notation import (
-    LETTERS_NOTE,
+    FROM_ZERO,
     SIZES,
     Cage,
     Grid,
@@ -22,13 +22,11 @@ from puzzlelab.families.sudoku.notation import (
     describe,
     digits_of,
     read_cells,
+    renumbered,
     side_of,
     symbol,
     tidy,
-    with_a_as_one,
-    with_zero_as_a_digit,
     words_of,
-    zero_note,
 )
 
 T = TypeVar("T")
@@ -39,11 +37,8 @@ _CAGE_FORM = '{sum = 9, cells = "r1c1 r1c2"}'
 
 
 def normalise(keys: Mapping[str, Any]) -> dict[str, Any]:
-    grid, box, regions = (
-        _read(keys, "grid", _grid),
-        _read(keys, "box", _box),
-        _read(keys, "regions", _regions),
-    )
+    grid, note = _read(keys, "grid", _grid) or (None, "")
+    box, regions = _read(keys, "box", _box), _read(keys, "regions", _regions)
     size = _agreed_size(keys, grid, box, regions)
     texts = _read(keys, "rules", rule_texts) or []
     if [NO_BOXES] in texts:
@@ -57,8 +52,10 @@ def normalise(keys: Mapping[str, Any]) -> dict[str, Any]:
     frame = Frame(size, box if box and 1 not in box else None, regions, usual_box(size))
     cages = _read(keys, "cages", lambda value: _cages(value, size)) or ()
     rules = _read(keys, "rules", lambda _: read_rules(texts, frame)) or ()
-    if grid and size > 9 and (cages or rules) and _counts_from_zero(keys["grid"]):
+    if note.startswith(FROM_ZERO):
         refuse_digit_values(size, cages, rules)
+    if note:
+        warnings.warn(f"grid: {note}", stacklevel=2)
     return {
         **keys,
         "grid": grid or (0,) * size**2,
@@ -86,11 +83,6 @@ def _is_bare(rule: Rule) -> bool:
     return rule.kind == "cage" and not rule.numbers
 
 
-def _counts_from_zero(value: Any) -> bool:
-    cells = read_cells(value)
-    return with_zero_as_a_digit(digits_of(cells), cells) is not None
-
-
 def usual_box(size: int) -> tuple[int, int] | None:
     """The squarest box that is no taller than it is wide. A prime size has none."""
     return next(((rows, size // rows) for rows in range(isqrt(size), 1, -1) if size % rows == 0), None)
@@ -98,7 +90,8 @@ def usual_box(size: int) -> tuple[int, int] | None:
 
 def size_of(keys: Mapping[str, Any]) -> int:
     """The size, from keys that still lack their regions."""
-    return _agreed_size(keys, _read(keys, "grid", _grid), _read(keys, "box", _box), None)
+    grid, _ = _read(keys, "grid", _grid) or (None, "")
+    return _agreed_size(keys, grid, _read(keys, "box", _box), None)
 
 
 def _read(keys: Mapping[str, Any], key: str, reader: Callable[[Any], T]) -> T | None:
@@ -136,20 +129,16 @@ def _side(cells: int, noun: str) -> int:
     )
 
 
-def _grid(value: Any) -> Grid:
+def _grid(value: Any) -> tuple[Grid, str]:
     cells = read_cells(value)
     grid = digits_of(cells)
     size = _side(len(grid), "cells")
-    if lettered := with_a_as_one(grid, cells):
-        warnings.warn(f"grid: {LETTERS_NOTE}", stacklevel=2)
-        return lettered
+    grid, note = renumbered(grid, cells)
     if (largest := max(grid)) > size:
         shown = f"{symbol(largest)} ({largest})" if 9 < largest <= SIZES[-1] else largest
         place = cell_name(grid.index(largest), size)
         raise PuzzleError(f"{place} holds {shown}, but the digits of a {size}x{size} grid end at {size}")
-    if from_zero := with_zero_as_a_digit(grid, cells):
-        warnings.warn(f"grid: {zero_note(size)}", stacklevel=2)
-    return from_zero or grid
+    return grid, note
 
 
 def _whole_number(value: Any) -> int:

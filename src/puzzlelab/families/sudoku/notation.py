@@ -10,11 +10,13 @@ peers   cells that share a house or a cage
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import compress
 from math import isqrt
 from typing import Any, NamedTuple
 
-from puzzlelab.errors import PuzzleError, excerpt
+from puzzlelab.errors import BrokenRule, PuzzleError, excerpt
 
 Grid = tuple[int, ...]
 """A digit for each cell, or 0 for a blank."""
@@ -29,7 +31,7 @@ SIZES = range(4, 26)
 SYMBOLS = ".123456789ABCDEFGHIJKLMNOP"
 BLANKS = ".0_-*?xX・。·•□○〇ー−"
 MAX_CHARACTERS = 100_000
-LETTERS_NOTE = "it is in letters alone, so A is read as 1, B as 2 and so on; answers show 1-9 and then A-G"
+FROM_ZERO = "it counts from 0"
 
 _DIGITS = (
     {symbol: digit for digit, symbol in enumerate(SYMBOLS)}
@@ -38,6 +40,7 @@ _DIGITS = (
 )
 _SEPARATORS = re.compile(r"""[\s,;:|!+/()\[\]{}"'、\ufeff\u2500-\u257f]+""")
 _HAS_SYMBOL = re.compile("[1-9A-Pa-p]")
+_LABEL = re.compile(r"\A\s*(?:SOLUTION|SOLVED|ANSWER|RESULT|解答?|答え)(?:\s*#?\d{1,7}\s*[:=]|\s*[:=]?)")
 _RULE_MARK = re.compile(r"[-=~+─━═]")
 
 
@@ -61,6 +64,19 @@ def side_of(cells: int) -> int | None:
     """The size of a grid with this many cells, if there is one."""
     side = isqrt(cells)
     return side if side * side == cells and side in SIZES else None
+
+
+def cells_by_label(labels: Iterable[Hashable]) -> dict[Any, list[int]]:
+    cells = defaultdict(list)
+    for cell, label in enumerate(labels):
+        cells[label].append(cell)
+    return dict(cells)
+
+
+def box_labels(size: int, box: tuple[int, int]) -> list[int]:
+    """Each cell's box, from 0 in reading order. The checker, models and searches derive their own."""
+    height, width = box
+    return [row // height * height + column // width for row in range(size) for column in range(size)]
 
 
 def tidy(text: str) -> str:
@@ -98,37 +114,28 @@ def digits_of(cells: Sequence[Any]) -> Grid:
     return tuple(map(_digit, cells))
 
 
-def with_zero_as_a_digit(grid: Grid, cells: Sequence[Any]) -> Grid | None:
-    """A large grid that counts from 0, as in 0-F, with its last digit for each 0. None if 0 is a blank.
-
-    Such a grid has blanks of another kind or is full, and lacks the last digit.
-    """
+def renumbered(grid: Grid, cells: Sequence[Any]) -> tuple[Grid, str]:
+    """A large grid in letters alone, as in A-P, or in 0-F, with its digits from 1 and a note that says so."""
     size = isqrt(len(grid))
-    zeros = [] if size in grid else [index for index, cell in enumerate(cells) if cell in ("0", 0)]
+    if 9 < size < max(grid) <= size + 9 and all(str(cell).isalpha() for cell in compress(cells, grid)):
+        note = "it is in letters alone, so A is read as 1, B as 2 and so on; answers show 1-9 and then A-G"
+        return tuple(digit and digit - 9 for digit in grid), note
+    if max(grid) >= size:
+        return grid, ""
+    # A grid that counts from 0 lacks the last digit, and has blanks of another kind or is full.
+    zeros = [index for index, cell in enumerate(cells) if cell in ("0", 0)]
     are_apart = len({zero // size for zero in zeros}) == len({zero % size for zero in zeros}) == len(zeros)
     is_full = size > 9 and are_apart and len(zeros) == size
     if not (0 < len(zeros) < grid.count(0) or is_full):
-        return None
+        return grid, ""
     are_corners = {0, size - 1, size * (size - 1), size * size - 1}.issuperset(zeros)  # to mark the edges
     could_be_clues = are_apart and not are_corners
     if size > 9 and could_be_clues:
-        return tuple(size if index in zeros else digit for index, digit in enumerate(grid))
+        note = f"{FROM_ZERO}, so 0 is read as the digit {size}, which is shown as {symbol(size)}"
+        return tuple(size if index in zeros else digit for index, digit in enumerate(grid)), note
     if size > 9 or (could_be_clues and size - 1 in grid):
         raise PuzzleError(f"0 may be a digit or a blank here: write {symbol(size)} or . for each 0")
-    return None
-
-
-def with_a_as_one(grid: Grid, cells: Sequence[Any]) -> Grid | None:
-    """A large grid in letters alone, as in A-P, with its digits from 1. None if it is written otherwise."""
-    size = isqrt(len(grid))
-    are_letters = all(str(cell).isalpha() for cell, digit in zip(cells, grid, strict=True) if digit)
-    if are_letters and 9 < size < max(grid) <= size + 9:
-        return tuple(digit and digit - 9 for digit in grid)
-    return None
-
-
-def zero_note(size: int) -> str:
-    return f"it counts from 0, so 0 is read as the digit {size}, which is shown as {symbol(size)}"
+    return grid, ""
 
 
 def as_list(value: Any) -> Sequence[Any]:
@@ -206,3 +213,20 @@ def _without_rules(lines: list[str]) -> list[str]:
         return len(cells) not in (len(words_of(dashed[0])), len("".join(words_of(dashed[0]))))
 
     return [line for line in lines if not is_rule(line)]
+
+
+def read_answer(text: str, size: int) -> Grid | None:
+    """A solver's line. It is an attempt at an answer if it is mostly symbols, for over half the cells."""
+    words = words_of(_LABEL.sub("", tidy(text[:MAX_CHARACTERS]).upper()))
+    allowed = set("0" + SYMBOLS[: max(size, 9) + 1])
+    if len(words) > 1 and len(words[0]) > 2 and words[0].isalpha() and not allowed.issuperset(words[0]):
+        return None  # a message, even if it quotes a grid
+    written = "".join(words)
+    symbols = sum(character in allowed for character in written)
+    if 2 * symbols <= size * size or 4 * symbols < 3 * len(written) or not written.strip("."):
+        return None
+    as_numbers = size > 9 and len(words) == size * size
+    try:
+        return read_digits(words if as_numbers else list(written))
+    except PuzzleError as cause:
+        raise BrokenRule(str(cause)) from None

@@ -19,9 +19,9 @@ from puzzlelab.families.sudoku.notation import (
     cell_name,
     cell_names,
     grid_text,
+    read_answer,
     symbol,
 )
-from puzzlelab.families.sudoku.solver_output import read_answer
 
 __all__ = ["Cage", "Grid", "Rule", "Sudoku"]
 

@@ -15,6 +15,7 @@ from puzzlelab.core.entries import Entry
 from puzzlelab.families.sudoku.files.cells import Place, cell_of, plain
 from puzzlelab.families.sudoku.files.puzzles import Anchor
 from puzzlelab.families.sudoku.notation import SYMBOLS, cell_names
+from puzzlelab.families.sudoku.pictures.terminal import blocks_of, on_diagonal
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
 from puzzlelab.io.source import Source
 from puzzlelab.io.workbook.editing import Editor, is_editable
@@ -95,7 +96,7 @@ def _draw_all(sheet: Any, solved: Sequence[tuple[Entry, Grid]], *, titled: bool)
 
 def _draw(sheet: Any, top: int, puzzle: Sudoku, solution: Grid) -> None:
     size = puzzle.size
-    tints = _tints(puzzle)
+    tints, blocks = _tints(puzzle), {divmod(cell, size): it for cell, it in enumerate(blocks_of(puzzle))}
     for line in range(size):
         sheet.row_dimensions[top + line].height = 26
         sheet.column_dimensions[get_column_letter(line + 1)].width = 5
@@ -105,7 +106,7 @@ def _draw(sheet: Any, top: int, puzzle: Sudoku, solution: Grid) -> None:
         cell.font = _CLUE if puzzle.grid[index] else _NEW
         cell.alignment = _CENTRED
         around = ((y, x - 1), (y, x + 1), (y - 1, x), (y + 1, x))
-        cell.border = _border(*(_area(puzzle, *other) != _area(puzzle, y, x) for other in around))
+        cell.border = _border(*(blocks.get(other) != blocks[y, x] for other in around))
         if index in tints:
             cell.fill = PatternFill("solid", fgColor=tints[index])
     for number, cage in enumerate(puzzle.cages):  # the sums, in columns beside the grid
@@ -113,15 +114,6 @@ def _draw(sheet: Any, top: int, puzzle: Sudoku, solution: Grid) -> None:
         note = sheet.cell(top + row, size + 2 + column, f"{cell_names(cage.cells, size)} = {cage.sum}")
         note.fill = PatternFill("solid", fgColor=tints[cage.cells[0]])
         sheet.column_dimensions[get_column_letter(size + 2 + column)].width = 36
-
-
-def _area(puzzle: Sudoku, y: int, x: int) -> object:
-    """The region or box of a cell, or None outside the grid."""
-    if not (0 <= y < puzzle.size and 0 <= x < puzzle.size):
-        return None
-    if puzzle.regions:
-        return puzzle.regions[y * puzzle.size + x]
-    return puzzle.box and (y // puzzle.box[0], x // puzzle.box[1])
 
 
 @cache
@@ -139,5 +131,5 @@ def _tints(puzzle: Sudoku) -> dict[int, str]:
     for cage in puzzle.cages:
         near = {tints.get(cell + step) for cell in cage.cells for step in (-size, -1, 1, size)}
         tints |= dict.fromkeys(cage.cells, next((tint for tint in _TINTS if tint not in near), _TINTS[0]))
-    diagonals = [y * size + x for y in range(size) for x in (y, size - 1 - y)] if puzzle.diagonals else []
+    diagonals = [cell for cell in range(size * size) if on_diagonal(puzzle, cell)]
     return dict.fromkeys(diagonals, _DIAGONAL_TINT) | tints

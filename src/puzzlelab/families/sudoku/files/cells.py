@@ -10,16 +10,13 @@ from puzzlelab.core.entries import Unread
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.notation import (
     BLANKS,
-    LETTERS_NOTE,
     MAX_CHARACTERS,
     SIZES,
     SYMBOLS,
     Grid,
     cell_name,
+    renumbered,
     side_of,
-    with_a_as_one,
-    with_zero_as_a_digit,
-    zero_note,
 )
 from puzzlelab.io.workbook.formats import Format
 
@@ -74,17 +71,14 @@ def is_count(cells: Sequence[str]) -> bool:
     )
 
 
-def grid_of(cells: Sequence[str]) -> tuple[Grid, str | None]:
+def grid_of(cells: Sequence[str]) -> tuple[Grid, str]:
     """The digits, and a note if the cells spell them in another way than answers do."""
     if not (size := side_of(len(cells))):
         size = min(USUAL_SIZES, key=lambda size: abs(size * size - len(cells)))
         raise PuzzleError(f"it has {len(cells)} cells, but a {size}x{size} grid has {size**2}")
-    grid = tuple([DIGITS.get(cell or ".", 99) for cell in cells])
+    grid, note = renumbered(tuple([DIGITS.get(cell or ".", 99) for cell in cells]), cells)
     if max(grid) <= size:
-        from_zero = with_zero_as_a_digit(grid, cells) if "0" in cells else None
-        return (from_zero, zero_note(size)) if from_zero else (grid, None)
-    if lettered := with_a_as_one(grid, cells):
-        return lettered, LETTERS_NOTE
+        return grid, note
     in_letters = len(set(cells)) > 4 and not any(cell.isdigit() and cell != "0" for cell in cells)
     largest = size + 9 if in_letters and size > 9 else size
     index = next((index for index, digit in enumerate(grid) if digit > largest), grid.index(max(grid)))
@@ -99,7 +93,6 @@ def grid_of(cells: Sequence[str]) -> tuple[Grid, str | None]:
 
 Place = tuple[int, int]
 """A cell's row and column, which also name its top left corner."""
-Edge = tuple[Place, Place]
 
 
 class Window(NamedTuple):
@@ -195,13 +188,3 @@ def are_mostly_cells(texts: Sequence[str]) -> bool:
 
 def square(top: int, left: int, size: int) -> Window:
     return Window(range(top, top + size), range(left, left + size))
-
-
-def sides_of(y: int, x: int) -> dict[Place, Edge]:
-    """The cells above, below, left and right of this one, each with the edge between them."""
-    return {
-        (y - 1, x): ((y, x), (y, x + 1)),
-        (y + 1, x): ((y + 1, x), (y + 1, x + 1)),
-        (y, x - 1): ((y, x), (y + 1, x)),
-        (y, x + 1): ((y, x + 1), (y + 1, x + 1)),
-    }

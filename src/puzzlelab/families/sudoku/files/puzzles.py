@@ -31,7 +31,7 @@ from puzzlelab.families.sudoku.files.lines import found_in_link, is_a_word, item
 from puzzlelab.families.sudoku.files.tables import Role, is_a_title, role_of, with_tables
 from puzzlelab.families.sudoku.files.variants import Names, are_regions
 from puzzlelab.families.sudoku.keys import refuse_digit_values, size_of, usual_box
-from puzzlelab.families.sudoku.notation import SIZES, Grid, grid_text, side_of, zero_note
+from puzzlelab.families.sudoku.notation import FROM_ZERO, SIZES, Grid, grid_text
 from puzzlelab.families.sudoku.rules import Sudoku
 from puzzlelab.io.source import Source
 from puzzlelab.io.workbook.package import name_of, place_of
@@ -333,7 +333,7 @@ class _Puzzles:
         except PuzzleError as error:
             return _Draft(found._replace(content=error))
         self._note(found, note)
-        draft = _Draft(found, grid, counts_from_zero=note == zero_note(side_of(len(grid)) or 0))
+        draft = _Draft(found, grid, counts_from_zero=note.startswith(FROM_ZERO))
         # 0 and . are often mixed, but a cross or a star among dots marks its cell.
         marks = sorted(BLANK_MARKS.intersection(cells))
         if len(marks) > 1 and not (any(grid) and set(marks).isdisjoint("xX*■●◯○□×")):
@@ -404,7 +404,7 @@ class _Puzzles:
         corners = (name_of((found.window.rows[end], found.window.columns[end])) for end in (0, -1))
         return f"{self._name}:{found.sheet}!{':'.join(corners)}"
 
-    def _note(self, found: Found, text: str | None) -> None:
+    def _note(self, found: Found, text: str) -> None:
         self._notes += bool(text)
         if text and self._notes <= _MOST_NOTES:
             more = "; further notes on this file are left out" if self._notes == _MOST_NOTES else ""

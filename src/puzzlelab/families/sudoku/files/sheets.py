@@ -5,15 +5,15 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import accumulate, count, pairwise, takewhile
+from itertools import accumulate, compress, count, pairwise, takewhile
 from typing import TYPE_CHECKING
 
+from puzzlelab.core.grid import Edge
 from puzzlelab.families.sudoku.files.cells import (
     DIGITS,
     SHORTEST_ROW,
     USUAL_SIZES,
     WIDEST_ROW,
-    Edge,
     Found,
     Item,
     Row,
@@ -22,7 +22,6 @@ from puzzlelab.families.sudoku.files.cells import (
     Window,
     cell_of,
     plain,
-    sides_of,
     square,
 )
 from puzzlelab.families.sudoku.files.lines import MOST_FIELDS, OPENING_LINES, Listing, items_of_text
@@ -129,18 +128,13 @@ def _table(sheet: Sheet, rows: dict[int, Row]) -> Table:
     # Formats take long to read, and the header of a long list needs none.
     digits = sum(cell in DIGITS for row in rows.values() for cell in row.cells)
     formats = sheet.formats if digits >= (SHORTEST_ROW if len(sheet.rows) > 99 else 1) else {}
-    borders = [
-        edge
-        for place, style in formats.items()
-        for edge, pen in zip(sides_of(*place).values(), style.borders, strict=True)
-        if pen
-    ]
-    outlines = [
-        edge
-        for place, it in formats.items()
-        if it.fill or it.is_aligned
-        for edge in sides_of(*place).values()
-    ]
+    borders: list[Edge] = []
+    outlines: list[Edge] = []
+    for (y, x), style in formats.items():
+        a, b, c, d = (y, x), (y, x + 1), (y + 1, x), (y + 1, x + 1)
+        sides = [(a, b), (c, d), (a, c), (b, d)]  # top, bottom, left and right
+        borders += compress(sides, style.borders)
+        outlines += sides if style.fill or style.is_aligned else []
     frames = _squares(borders) + _squares(outlines)
     return Table(rows, Window(*sheet.extent), True, frames, formats, bool(digits) and sheet.has_drawings)
 

@@ -1,7 +1,7 @@
 """Signs that a grid has other rules than the plain ones. Each is read as a key, or reported as unread."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from functools import cache
 from itertools import pairwise, product
@@ -9,60 +9,60 @@ from math import sqrt
 from typing import Any
 
 from puzzlelab.core.entries import Unread
+from puzzlelab.core.grid import Edge, Grid
 from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.files.cells import BARS, DIGITS, Place, Row, Table, Window, plain
 from puzzlelab.families.sudoku.keys import usual_box
+from puzzlelab.families.sudoku.notation import box_labels
 from puzzlelab.io.workbook.formats import MEDIUM, Format, Pen
 
 Drawn = tuple[dict[str, Any], tuple[Unread, ...]]
 """The keys that a grid's drawing shows, and what else it may show."""
-Wall = tuple[int, int]
-"""Two cells that share a side, each numbered from 0 in reading order."""
 
 # Names
 
-_DIAGONAL = r"(?<!anti-)diagonal|{x}|対角線|(?:variant|type)\W{1,5}x\b|^\W*x\W*$"
-_DOTS = "white-dot black-dot all-dots-given all-white-dots-given all-black-dots-given"
-_VARIANTS = (
-    (_DIAGONAL, "diagonals=true", "diagonals falling-diagonal"),
-    (_DIAGONAL, "diagonals=true", "diagonals rising-diagonal"),
-    (
-        r"jigsaw|nonomino|irregular|squiggly|^\W*regions\W*$|{geometric|chaos|toroidal}|ジグソー|幾何学",
-        "regions",
-        "regions",
-    ),
-    ("(?<!little )killer|cages|sumdoku|{sums?}|キラー|サムナンプレ", "cages", "cages cage"),
-    ("windoku|hyper(?!link|text)|{nrc|window}|ハイパー", "rules=windoku", "windoku"),
-    (r"anti-? ?knight|knight\W?s move|{knights?|miracle}", "rules=anti-knight", "anti-knight"),
-    (r"anti-? ?king|king\W?s move|{kings?|miracle}", "rules=anti-king", "anti-king"),
-    ("non-? ?consecutive|{miracle}", "rules=non-consecutive", "non-consecutive all-white-dots-given"),
-    ("(?<!non-)(?<!non )consecutive|kropki|{dots?}", "rules with white-dot and black-dot", _DOTS),
-    ("disjoint|{offset|colou?r}", "rules=disjoint", "disjoint"),
-    ("girandola|asterisk|cent(?:re|er)[ -]dot|extra[ -]region", "rules with extra-region", "extra-region"),
-    ("odd[ /-]even|even[ /-]odd|{odd|even}|偶奇", "rules with odd and even", "odd even"),
-    ("greater[ -]than|futoshiki|{inequality|comparison}|不等号", "rules with greater-than", "greater-than"),
-    ("{xv}", "rules with x and v", "x v all-xv-given"),
-    ("thermo|サーモ", "rules with thermo", "thermo slow-thermo"),
-    ("arrow|アロー", "rules with arrow", "arrow pill-arrow double-arrow"),
-    ("(?:german|dutch) whisper|{whispers?}", "rules with whisper", "whisper"),
-    ("palindrom", "rules with palindrome", "palindrome"),
-    ("between line", "rules with between", "between"),
-    ("{fortress}", "rules with maximum", "maximum minimum"),
-    ("{quad(?:ruple)?}", "rules with quadruple", "quadruple"),
-    ("argyle", "rules with cage", "cage"),
-    ("{frame}", "rules with sum", "sum"),
-    *(
-        (kind.replace("-", "[ -]"), f"rules with {kind}", kind)
+_VARIANTS = {
+    "diagonals=true": r"(?<!anti-)diagonal|{x}|対角線|(?:variant|type)\W{1,5}x\b|^\W*x\W*$",
+    "regions": r"jigsaw|nonomino|irregular|squiggly|^\W*regions\W*$|{geometric|chaos|toroidal}"
+    "|ジグソー|幾何学",
+    "cages": "(?<!little )killer|cages|sumdoku|{sums?}|キラー|サムナンプレ",
+    "rules=windoku": "windoku|hyper(?!link|text)|{nrc|window}|ハイパー",
+    "rules=anti-knight": r"anti-? ?knight|knight\W?s move|{knights?|miracle}",
+    "rules=anti-king": r"anti-? ?king|king\W?s move|{kings?|miracle}",
+    "rules=non-consecutive": "non-? ?consecutive|{miracle}",
+    "rules with white-dot and black-dot": "(?<!non-)(?<!non )consecutive|kropki|{dots?}",
+    "rules=disjoint": "disjoint|{offset|colou?r}",
+    "rules with extra-region": "girandola|asterisk|cent(?:re|er)[ -]dot|extra[ -]region",
+    "rules with odd and even": "odd[ /-]even|even[ /-]odd|{odd|even}|偶奇",
+    "rules with greater-than": "greater[ -]than|futoshiki|{inequality|comparison}|不等号",
+    "rules with x and v": "{xv}",
+    "rules with thermo": "thermo|サーモ",
+    "rules with arrow": "arrow|アロー",
+    "rules with whisper": "(?:german|dutch) whisper|{whispers?}",
+    "rules with palindrome": "palindrom",
+    "rules with between": "between line",
+    "rules with maximum": "{fortress}",
+    "rules with quadruple": "{quad(?:ruple)?}",
+    "rules with cage": "argyle",
+    "rules with sum": "{frame}",
+    **{
+        f"rules with {kind}": kind.replace("-", "[ -]")
         for kind in ("renban", "sandwich", "skyscraper", "x-sum", "little-killer", "region-sum")
-    ),
-    *((f"{{{kind}}}", f"rules with {kind}", kind) for kind in ("clone", "zipper", "entropic", "modular")),
-    ("samurai|kenken|calcudoku|str8?ts|kakuro|anti-? ?(?:queen|diagonal)", "", ""),
-    ("{chess|outside|variant|twin|butterfly|mirror|magic square}", "", ""),
-)
-"""Each one's names, the key that supplies it, and the features of a puzzle that has it.
+    },
+    **{f"rules with {kind}": f"{{{kind}}}" for kind in ("clone", "zipper", "entropic", "modular")},
+    "": "samurai|kenken|calcudoku|str8?ts|kakuro|anti-? ?(?:queen|diagonal)"
+    "|{chess|outside|variant|twin|butterfly|mirror|magic square}",
+}
+"""The names of each variant, by the key that supplies it, if any does.
 
 Words in braces are ordinary elsewhere, so they count only beside the word sudoku.
 """
+_ALSO_SUPPLIED_BY = {
+    "falling-diagonal": "diagonals", "rising-diagonal": "diagonals", "cages": "cage",
+    "non-consecutive": "all-white-dots-given", "x": "all-xv-given", "thermo": "slow-thermo",
+    "white-dot": "all-dots-given all-white-dots-given all-black-dots-given",
+    "arrow": "pill-arrow double-arrow", "maximum": "minimum",
+}  # fmt: skip
 _WRITTEN_RULES = r"^\W*(?:(?:extra |special )?rules?|constraints?|ルール)\W{0,2}:"
 _NOT_DENIED = r"""(?![a-z]*["']?\s*[:=]\s*["']?(?:false|no|none|null)\b)"""
 
@@ -76,7 +76,7 @@ def _pattern(names: str) -> re.Pattern[str]:
     return re.compile(f"(?m)(?<![a-z])(?:{re.sub('{([a-z][^{}]*)}', beside_sudoku, names)}){_NOT_DENIED}")
 
 
-_ANY_NAME = "|".join([*(names for names, _, _ in _VARIANTS), _WRITTEN_RULES])
+_ANY_NAME = "|".join([*_VARIANTS.values(), _WRITTEN_RULES])
 
 
 def named_in(text: str) -> tuple[Unread, ...]:
@@ -84,19 +84,23 @@ def named_in(text: str) -> tuple[Unread, ...]:
     text = plain(text[:4000]).lower()
     if not re.search(r"[^\W\dx]", text) or not _pattern(_ANY_NAME).search(text):
         return ()
-    unread = []
-    for names, key, features in _VARIANTS:
+    unread: list[Unread] = []
+    for key, names in _VARIANTS.items():
         if name := _pattern(names).search(text):
             advice = f"give the key {key}" if key else "no key states that variant"
-            unread.append(
-                Unread(
-                    f"it says {name[0].strip()!r}, but that rule is not read; {advice}",
-                    frozenset(features.split()),
-                )
-            )
+            unread += _lacking(f"it says {name[0].strip()!r}, but that rule is not read; {advice}", key)
     if not unread and re.search(_WRITTEN_RULES, text):
         return (Unread("its written rules are not read", may_be_harmless=True),)
     return tuple(unread)
+
+
+def _lacking(cause: str, key: str) -> tuple[Unread, ...]:
+    """The signs of a rule that this key would supply. Each diagonal has one, since both are needed."""
+    if key == "diagonals=true":
+        return (*_lacking(cause, "rules=falling-diagonal"), *_lacking(cause, "rules=rising-diagonal"))
+    kinds = re.sub("^rules(?:=| with )", "", key).replace(" and ", " ").split()
+    others = (other for kind in kinds for other in _ALSO_SUPPLIED_BY.get(kind, "").split())
+    return (Unread(cause, frozenset([*kinds, *others])),)
 
 
 class Names:
@@ -167,22 +171,23 @@ def are_regions(cells: Sequence[str]) -> bool:
 
 
 def drawn_in(table: Table, window: Window, cells: Sequence[str]) -> Drawn:
-    size = len(window.rows)
+    grid = Grid(size := len(window.rows), size)
     if not table.is_sheet:
-        return _drawn_in_text([table.rows[y] for y in window.rows if y in table.rows], size)
-    if window.places()[-1] != (window.rows[0] + size - 1, window.columns[0] + size - 1):
-        borders = {}  # beside a spacer or within a merged cell, a border parts no two cells
-    else:
-        borders = _pens(table.formats, window)
-    keys, unread = _bordered(borders, size)
-    styles = [table.formats.get(place) for place in window.places()]
-    looks = [(style.fill, style.is_crossed) if style else ("", False) for style in styles]
-    keys, shaded = _shaded(looks, [bool(DIGITS.get(cell)) for cell in cells], keys, _has_boxes(borders, size))
+        return drawn_in_text([table.rows[y] for y in window.rows if y in table.rows], size)
+    styles = dict(zip(grid.cells, map(table.formats.get, window.places()), strict=True))
+    # Beside a spacer or within a merged cell, a border parts no two cells.
+    is_spaced = any(lines[-1] - lines[0] >= size for lines in window)
+    pens = {} if is_spaced else _pens(styles, grid)
+    keys, unread = _bordered(pens, grid)
+    looks = [(style.fill, style.is_crossed) if style else ("", False) for style in styles.values()]
+    heavy = {wall for wall, pen in pens.items() if pen.weight >= MEDIUM}
+    has_boxes = bool(heavy) and heavy == _between(_houses({}, size), grid)
+    keys, shaded = _shaded(looks, [bool(DIGITS.get(cell)) for cell in cells], keys, has_boxes)
     shapes = [Unread("the shapes drawn on the sheet are not read", may_be_harmless=True)] * table.has_drawings
     return keys, (*unread, *shaded, *shapes)
 
 
-def _drawn_in_text(rows: Sequence[Row], size: int) -> Drawn:
+def drawn_in_text(rows: Sequence[Row], size: int) -> Drawn:
     """The box, where bars or gaps part every row alike."""
     if any(re.search(r"[\w.]\s*[<>]\s*[0-9._]", row.text) for row in rows):
         cause = "the signs < and > between its cells are not read; give the key rules with greater-than"
@@ -190,11 +195,8 @@ def _drawn_in_text(rows: Sequence[Row], size: int) -> Drawn:
     if any(row.aligned for row in rows):
         return {}, ()
     # Where a jigsaw's walls are typed as bars, different numbers of cells lie between them.
-    parts = (re.split(f"[{BARS}]", row.text) for row in rows if len(re.findall("[0-9.]", row.text)) == size)
-    if (
-        len({tuple(filter(None, (len(re.findall("[0-9.]", part)) for part in row))) for row in parts}) > 1
-        and size <= 9
-    ):
+    counts = ([len(re.findall("[0-9.]", part)) for part in re.split(f"[{BARS}]", row.text)] for row in rows)
+    if size <= 9 and len({tuple(filter(None, row)) for row in counts if sum(row) == size}) > 1:
         cause = "its bars differ from row to row, and are not read; for a jigsaw, give the key regions"
         return {}, (Unread(cause, frozenset({"regions"})),)
     if size in (4, 9, 25) or any(len(row.cells) != size for row in rows):
@@ -218,86 +220,50 @@ def _box_keys(height: int, size: int) -> dict[str, Any]:
     )
 
 
-def _walls(size: int) -> list[Wall]:
-    cells = range(size * size)
-    return [(cell, cell + 1) for cell in cells if (cell + 1) % size] + [
-        (cell, cell + size) for cell in cells[:-size]
-    ]
-
-
-def _between(labels: Sequence[Hashable], size: int) -> set[Wall]:
-    return {(one, other) for one, other in _walls(size) if labels[one] != labels[other]}
-
-
-def _boxes(size: int, height: int) -> list[int]:
-    return [y // height * height + x // (size // height) for y in range(size) for x in range(size)]
+def _between(labels: Sequence[Hashable], grid: Grid) -> set[Edge]:
+    label = dict(zip(grid.cells, labels, strict=True))
+    return {(one, other) for one, other in grid.edges if label[one] != label[other]}
 
 
 def _houses(keys: Mapping[str, Any], size: int) -> Sequence[int]:
     """Each cell's region or box."""
     height = int(keys["box"].split("x")[0]) if "box" in keys else (usual_box(size) or (1, size))[0]
-    return keys.get("regions") or _boxes(size, height)
+    return keys.get("regions") or box_labels(size, (height, size // height))
 
 
-def _areas(walls: Collection[Wall], size: int) -> list[int]:
-    """Each cell's area within these walls, numbered in reading order."""
-    neighbours = defaultdict(list)
-    for one, other in set(_walls(size)).difference(walls):
-        neighbours[one].append(other)
-        neighbours[other].append(one)
-    areas, count = [-1] * size**2, 0
-    for start in range(size**2):
-        pending, count = [start], count + (areas[start] < 0)
-        while pending:
-            if areas[cell := pending.pop()] < 0:
-                areas[cell] = count - 1
-                pending += neighbours[cell]
-    return areas
-
-
-def _keys_of_walls(walls: Collection[Wall], size: int) -> dict[str, Any]:
+def _keys_of_walls(walls: Collection[Edge], grid: Grid) -> dict[str, Any]:
     """The box or the regions, where the walls part the grid into houses other than the usual boxes."""
-    areas = _areas(walls, size)
-    if set(Counter(areas).values()) != {size}:
+    size, groups = grid.width, grid.groups(grid.cells, walls)
+    if set(map(len, groups)) != {size}:
         return {}
-    heights = [
-        height for height in range(1, size + 1) if size % height == 0 and areas == _boxes(size, height)
-    ]
-    return _box_keys(heights[0], size) if heights else {"regions": areas}
+    label = {cell: number for number, group in enumerate(groups) for cell in group}
+    areas, height = [label[cell] for cell in grid.cells], max(groups[0])[0] + 1
+    is_boxed = size % height == 0 and areas == box_labels(size, (height, size // height))
+    return _box_keys(height, size) if is_boxed else {"regions": areas}
 
 
-def _pens(formats: Mapping[Place, Format], window: Window) -> dict[Wall, Pen]:
+def _pens(styles: Mapping[Place, Format | None], grid: Grid) -> dict[Edge, Pen]:
     """Either of two cells may hold the border between them."""
-    size, sides = (
-        len(window.rows),
-        [formats[at].borders if at in formats else (None,) * 4 for at in window.places()],
-    )
+    sides = {cell: style.borders if style else (None,) * 4 for cell, style in styles.items()}
     pens = {}
-    for one, other in _walls(size):
-        facing = (sides[one][3], sides[other][2]) if other == one + 1 else (sides[one][1], sides[other][0])
+    for one, other in grid.edges:
+        facing = (sides[one][3], sides[other][2]) if one[0] == other[0] else (sides[one][1], sides[other][0])
         if drawn := [pen for pen in facing if pen]:
             pens[one, other] = max(drawn)
     return pens
 
 
-def _has_boxes(pens: Mapping[Wall, Pen], size: int) -> bool:
-    heavy = {wall for wall, pen in pens.items() if pen.weight >= MEDIUM}
-    return bool(heavy) and heavy == _between(_houses({}, size), size)
-
-
-def _bordered(pens: Mapping[Wall, Pen], size: int) -> Drawn:
+def _bordered(pens: Mapping[Edge, Pen], grid: Grid) -> Drawn:
     heaviest_first = sorted(set(pens.values()), reverse=True)
     by_pen = {pen: {wall for wall in pens if pens[wall] == pen} for pen in heaviest_first}
     by_weight = [{wall for wall in pens if pens[wall].weight >= pen.weight} for pen in heaviest_first]
-    keys = next(filter(None, (_keys_of_walls(walls, size) for walls in [*by_weight, *by_pen.values()])), {})
-    around = _between(_houses(keys, size), size)
+    keys = next(filter(None, (_keys_of_walls(walls, grid) for walls in [*by_weight, *by_pen.values()])), {})
+    around = _between(_houses(keys, grid.width), grid)
 
-    def is_regular(walls: set[Wall]) -> bool:
+    def is_regular(walls: set[Edge]) -> bool:
         """Whether they are the houses' borders or all the others, or else lines right across the grid."""
-        lines = Counter(
-            (other - one, one % size if other == one + 1 else one // size) for one, other in walls
-        )
-        return walls <= around or walls >= set(_walls(size)) - around or set(lines.values()) == {size}
+        lines = Counter(("column", x) if y == below else ("row", y) for (y, x), (below, _) in walls)
+        return walls <= around or walls >= set(grid.edges) - around or set(lines.values()) == {grid.width}
 
     odd = [pen for pen, walls in by_pen.items() if not is_regular(walls)]
     if not odd:
@@ -305,11 +271,8 @@ def _bordered(pens: Mapping[Wall, Pen], size: int) -> Drawn:
     # Cells that were pasted bring stray borders with them, but leave those of the boxes.
     is_jigsaw = odd[0].weight >= MEDIUM and not any(walls >= around for walls in by_weight[:1])
     cause = "its borders show neither boxes nor a jigsaw, and are not read; give the key regions or cages"
-    return keys, (
-        Unread(
-            cause, frozenset({"regions", "cages"} if not keys else {"cages"}), may_be_harmless=not is_jigsaw
-        ),
-    )
+    supplied_by = frozenset({"cages"} if keys else {"regions", "cages"})
+    return keys, (Unread(cause, supplied_by, may_be_harmless=not is_jigsaw),)
 
 
 def _shaded(
@@ -338,32 +301,23 @@ def _shaded(
 
     falling, rising = set(cells[:: size + 1]), set(cells[size - 1 : -1 : size - 1])
     panes = {y * size + x for y, x in product((1, 2, 3, 5, 6, 7), repeat=2)}
-    for marked, what, key, kinds in (
-        (
-            falling | rising,
-            "diagonals",
-            "diagonals=true",
-            ["diagonals falling-diagonal", "diagonals rising-diagonal"],
-        ),
-        (falling, "diagonal", "rules=falling-diagonal", ["diagonals falling-diagonal"]),
-        (rising, "diagonal", "rules=rising-diagonal", ["diagonals rising-diagonal"]),
-        *[(panes, "windows", "rules=windoku", ["windoku"])] * (size == 9),
+    for marked, what, key in (
+        (falling | rising, "diagonals", "diagonals=true"),
+        (falling, "diagonal", "rules=falling-diagonal"),
+        (rising, "diagonal", "rules=rising-diagonal"),
+        *[(panes, "windows", "rules=windoku")] * (size == 9),
     ):
         if stand_out(marked):
-            cause = f"the shading of its {what} is not read; give the key {key}"
-            return keys, tuple(Unread(cause, frozenset(each.split())) for each in kinds)
-    walls = _between(looks, size)
-    if not keys and not has_boxes and (coloured := _keys_of_walls(walls, size)):
+            return keys, _lacking(f"the shading of its {what} is not read; give the key {key}", key)
+    grid = Grid(size, size)
+    walls = _between(looks, grid)
+    if not keys and not has_boxes and (coloured := _keys_of_walls(walls, grid)):
         return coloured, ()
     stripes = (lambda cell: cell // size, lambda cell: cell % size, lambda cell: sum(divmod(cell, size)) % 2)
     if any(map(follows, (houses.__getitem__, *stripes))):
         return keys, ()
-    areas = _areas(walls, size)
-    whole = [area for area, count in Counter(areas).items() if count == size]
-    has_a_house = any(len({houses[cell] for cell in cells if areas[cell] == area}) > 1 for area in whole)
+    whole = [area for area in grid.groups(grid.cells, walls) if len(area) == size]
+    has_a_house = any(len({houses[y * size + x] for y, x in area}) > 1 for area in whole)
+    supplied_by = frozenset({"regions", "extra-region"} if has_a_house and not keys else ())
     cause = "its shading is not read, and may stand for a rule"
-    return keys, (
-        Unread(
-            cause, frozenset({"regions", "extra-region"} if has_a_house and not keys else ()), not has_a_house
-        ),
-    )
+    return keys, (Unread(cause, supplied_by, may_be_harmless=not has_a_house),)

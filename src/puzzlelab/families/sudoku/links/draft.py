@@ -1,13 +1,12 @@
 """A puzzle as a reader gathers it, which becomes our keys."""
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from puzzlelab.errors import PuzzleError
 from puzzlelab.families.sudoku.keys import usual_box
 from puzzlelab.families.sudoku.kinds import LARGEST_SIZE
-from puzzlelab.families.sudoku.notation import SIZES, cell_names, grid_text
+from puzzlelab.families.sudoku.notation import SIZES, cell_names, cells_by_label, grid_text
 
 _DIAGONALS = ("falling-diagonal", "rising-diagonal")
 _MOST_RULES = 5000
@@ -94,16 +93,3 @@ class Draft:
             for digits, cells in cells_by_label(self._candidates).items()
             if len(digits) not in (1, self.size)
         ]
-
-
-def cells_by_label(labels: Iterable[Hashable]) -> dict[Any, list[int]]:
-    cells = defaultdict(list)
-    for cell, label in enumerate(labels):
-        cells[label].append(cell)
-    return dict(cells)
-
-
-def box_labels(size: int, box: tuple[int, int]) -> list[int]:
-    """The number of each cell's box, from 0 in reading order."""
-    height, width = box
-    return [row // height * height + column // width for row in range(size) for column in range(size)]

@@ -9,8 +9,8 @@ from puzzlelab.errors import Unsupported
 from puzzlelab.families.sudoku.keys import usual_box
 from puzzlelab.families.sudoku.kinds import LARGEST_SIZE, Rule
 from puzzlelab.families.sudoku.links import fpuzzles
-from puzzlelab.families.sudoku.links.draft import box_labels, cells_by_label
 from puzzlelab.families.sudoku.links.forms import compress
+from puzzlelab.families.sudoku.notation import box_labels, cells_by_label
 from puzzlelab.families.sudoku.rules import Sudoku
 
 _ADDRESS = "https://www.f-puzzles.com/?load="

@@ -13,9 +13,9 @@ from urllib.parse import unquote
 
 from puzzlelab.core.entries import Unread
 from puzzlelab.errors import PuzzleError, excerpt
-from puzzlelab.families.sudoku.links.draft import Draft, box_labels, cells_by_label
+from puzzlelab.families.sudoku.links.draft import Draft
 from puzzlelab.families.sudoku.links.forms import MOST_CHARACTERS, decompress
-from puzzlelab.families.sudoku.notation import SYMBOLS, symbol
+from puzzlelab.families.sudoku.notation import SYMBOLS, box_labels, cells_by_label, symbol
 
 # The constraints that f-puzzles lists item by item, and their names there.
 
@@ -179,7 +179,7 @@ READERS: dict[str, Callable[[Draft, Item], None]] = {
 }
 
 
-# Reading f-puzzles' JSON, with the constraints that David Clamage's SudokuSolver adds, as he defines them.
+# The whole puzzle
 
 _COSMETIC = ("line", "rectangle", "circle", "text", "cage")
 _READ_APART = {"size", "grid", "nonconsecutive", "negative", "disjointgroups", "ruleset", "rules"}

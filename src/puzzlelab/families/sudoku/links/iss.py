@@ -7,9 +7,9 @@ from typing import Any
 
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.links import forms
-from puzzlelab.families.sudoku.links.draft import Draft, cells_by_label
+from puzzlelab.families.sudoku.links.draft import Draft
 from puzzlelab.families.sudoku.links.iss_constraints import READERS, Arguments, set_bits
-from puzzlelab.families.sudoku.notation import cell_name
+from puzzlelab.families.sudoku.notation import cell_name, cells_by_label
 
 Constraint = tuple[str, list[str]]
 """A name and its arguments."""

@@ -13,8 +13,7 @@ from puzzlelab.families.sudoku.kinds import KINDS
 from puzzlelab.families.sudoku.kinds.rule import Frame
 from puzzlelab.families.sudoku.links.draft import Draft
 
-# The arguments of a constraint: numbers, cells and sets of bits.
-
+_GERMAN_WHISPER = 5
 _BASE_64 = ascii_uppercase + ascii_lowercase + digits + "-_"
 CELL = re.compile("[Rr]([1-9a-gA-G])[Cc]([1-9a-gA-G])")
 
@@ -70,11 +69,6 @@ def whole_number(word: str) -> int:
     if not re.fullmatch("-?[0-9]{1,6}", word):
         raise PuzzleError(f"{excerpt(word)} is not a whole number")
     return int(word)
-
-
-# The constraints of Interactive Sudoku Solver that our kinds can state, as that solver defines them.
-
-_GERMAN_WHISPER = 5
 
 
 def _cannot_state(what: str) -> PuzzleError:
@@ -257,9 +251,8 @@ def _entropic(given: Arguments) -> None:
 
 
 def _lockout(given: Arguments) -> None:
-    difference = min(
-        max(given.number(), 1), given.draft.size
-    )  # the ends always differ, and never by the size
+    # The ends always differ, and never by the size.
+    difference = min(max(given.number(), 1), given.draft.size)
     given.draft.add("lockout", given.cells(), difference)
 
 

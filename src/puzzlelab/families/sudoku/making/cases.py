@@ -10,53 +10,12 @@ from puzzlelab.families.sudoku.houses import clashes, named_groups
 from puzzlelab.families.sudoku.making.workshop import RANDOM, Workshop
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
 
-_MOST_TRIALS = 25_000
-
-
-def is_gentle(puzzle: Sudoku, *, every_solution: bool) -> bool:
-    """Whether filling the blanks in reading order ends soon. Sums are ignored, so any killer passes."""
-    if puzzle.cages or any(clashes(puzzle)):
-        return True
-    groups = list(named_groups(puzzle).values())
-    used = [sum(1 << puzzle.grid[cell] for cell in cells if puzzle.grid[cell]) for cells in groups]
-    blanks = [
-        [index for index, cells in enumerate(groups) if cell in cells]
-        for cell, digit in enumerate(puzzle.grid)
-        if not digit
-    ]
-    digits = (2 << puzzle.size) - 2
-    trials = 0
-
-    def ends_early(depth: int) -> bool:
-        nonlocal trials
-        if depth == len(blanks):
-            return not every_solution
-        free = digits
-        for group in blanks[depth]:
-            free &= ~used[group]
-        while free:
-            bit = free & -free
-            free ^= bit
-            trials += 1
-            for group in blanks[depth]:
-                used[group] ^= bit
-            if trials > _MOST_TRIALS or ends_early(depth + 1):
-                return True
-            for group in blanks[depth]:
-                used[group] ^= bit
-        return False
-
-    ends_early(0)
-    return trials <= _MOST_TRIALS
-
-
-# Puzzles of the kinds that break solvers. Each kind is made from a solved grid, and they take turns.
-
 Kind = Callable[[Workshop, Grid], list[int]]
 
 _MOST_SOLUTIONS = 24
 _ATTEMPTS = 8
 _MOST_WRONG_CLUES = 100
+_MOST_TRIALS = 25_000
 
 
 def cases(random: Random, keys: Mapping[str, Any], *, few_solutions: bool) -> Iterator[Sudoku]:
@@ -102,7 +61,7 @@ def _round(workshop: Workshop, kinds: list[Kind], *, few_solutions: bool) -> Ite
             yield workshop.frame
             continue
         yield (puzzle := _gentle_case(workshop, kind, solution, few_solutions=few_solutions))
-        if kind in (_hard, _deeply_unsolvable) and is_gentle(
+        if kind in (_hard, _deeply_unsolvable) and _is_gentle(
             twin := _twin(workshop, puzzle.grid), every_solution=True
         ):
             yield twin
@@ -113,13 +72,50 @@ def _gentle_case(workshop: Workshop, kind: Kind, solution: Grid, *, few_solution
         grid = kind(workshop, solution)
         if few_solutions:
             _narrow(workshop, grid, solution)
-        if is_gentle(puzzle := workshop.puzzle(grid), every_solution=few_solutions):
+        if _is_gentle(puzzle := workshop.puzzle(grid), every_solution=few_solutions):
             break
-    while not is_gentle(puzzle, every_solution=few_solutions):
+    while not _is_gentle(puzzle, every_solution=few_solutions):
         for cell in [cell for cell, digit in enumerate(grid) if not digit][: puzzle.size // 3]:
             grid[cell] = solution[cell]
         puzzle = workshop.puzzle(grid)
     return puzzle
+
+
+def _is_gentle(puzzle: Sudoku, *, every_solution: bool) -> bool:
+    """Whether filling the blanks in reading order ends soon. Sums are ignored, so any killer passes."""
+    if puzzle.cages or any(clashes(puzzle)):
+        return True
+    groups = list(named_groups(puzzle).values())
+    used = [sum(1 << puzzle.grid[cell] for cell in cells if puzzle.grid[cell]) for cells in groups]
+    blanks = [
+        [index for index, cells in enumerate(groups) if cell in cells]
+        for cell, digit in enumerate(puzzle.grid)
+        if not digit
+    ]
+    digits = (2 << puzzle.size) - 2
+    trials = 0
+
+    def ends_early(depth: int) -> bool:
+        nonlocal trials
+        if depth == len(blanks):
+            return not every_solution
+        free = digits
+        for group in blanks[depth]:
+            free &= ~used[group]
+        while free:
+            bit = free & -free
+            free ^= bit
+            trials += 1
+            for group in blanks[depth]:
+                used[group] ^= bit
+            if trials > _MOST_TRIALS or ends_early(depth + 1):
+                return True
+            for group in blanks[depth]:
+                used[group] ^= bit
+        return False
+
+    ends_early(0)
+    return trials <= _MOST_TRIALS
 
 
 def _narrow(workshop: Workshop, grid: list[int], solution: Grid) -> None:

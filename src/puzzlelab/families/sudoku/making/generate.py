@@ -16,6 +16,73 @@ from puzzlelab.families.sudoku.notation import Cage
 from puzzlelab.families.sudoku.oracle import Oracle
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
 
+_ATTEMPTS, _KILLER_ATTEMPTS = 200, 20
+"""Solved grids to try. A killer tries many cuts of each."""
+
+
+def generate(random: Random, keys: Mapping[str, Any], monitor: Monitor, style: Style) -> Sudoku:
+    if style.symmetry is not None and style.symmetry not in SYMMETRIES:
+        raise unknown("symmetry", str(style.symmetry), SYMMETRIES)
+    if style.difficulty is not None and style.difficulty not in DIFFICULTIES:
+        raise unknown("difficulty", str(style.difficulty), DIFFICULTIES)
+    ratings = DIFFICULTIES[style.difficulty] if style.difficulty else None
+    is_killer = isinstance(keys.get("cages"), str) and keys["cages"] == RANDOM
+    if is_killer:
+        keys = {key: value for key, value in keys.items() if key != "cages"}
+    attempts = _KILLER_ATTEMPTS if is_killer else _ATTEMPTS
+    for _ in range(attempts):
+        workshop, solution = _solved_grid(random, keys, monitor)
+        image = images(style.symmetry, workshop.frame.size)
+        if is_killer:
+            puzzle = _killer(random, workshop.frame, solution, image, ratings, monitor)
+        else:
+            puzzle = workshop.puzzle(workshop.thinned(solution, image=image))
+            if ratings:
+                puzzle = _graded(random, puzzle, solution, image, ratings, monitor)
+        if puzzle:
+            return puzzle
+    wanted = " ".join(filter(None, [style.difficulty, "killer" if is_killer else "sudoku"]))
+    raise PuzzleError(f"no {wanted} with these keys turned up in {attempts} attempts; there may be none")
+
+
+def _solved_grid(random: Random, keys: Mapping[str, Any], monitor: Monitor) -> tuple[Workshop, Grid]:
+    workshop = Workshop(random, keys, monitor)
+    if reason := workshop.frame.obstacle():
+        raise PuzzleError(f"no sudoku has these keys: {reason}")
+    if (solution := workshop.new_solution()) is None:
+        raise PuzzleError("no sudoku has these keys: the grid cannot be filled")
+    if workshop.frame.clues:
+        # A given grid only steers the solution. Its clues may go like any others.
+        workshop = Workshop(
+            random, workshop.frame.to_keys() | {"grid": None, "size": workshop.frame.size}, monitor
+        )
+    return workshop, solution
+
+
+def _graded(
+    random: Random,
+    puzzle: Sudoku,
+    solution: Grid,
+    image: list[int],
+    ratings: tuple[float, float],
+    monitor: Monitor,
+) -> Sudoku | None:
+    """Give a clue back wherever the techniques allowed get stuck. None if the result is too easy."""
+    least, limit = ratings
+    while True:
+        marks = Marks(puzzle, monitor)
+        path = named_steps(marks, unique=True, below=limit)
+        if limit == inf:
+            return puzzle if any(round(step.rating, 1) >= least for step in path) or marks.blanks else None
+        rating = max((round(step.rating, 1) for step in path), default=0)
+        if not marks.blanks:
+            return puzzle if rating >= least else None
+        cell = random.choice(list(members(marks.blanks)))
+        grid = list(puzzle.grid)
+        grid[cell], grid[image[cell]] = solution[cell], solution[image[cell]]
+        puzzle = puzzle.with_keys(grid=tuple(grid))
+
+
 # Killers as a paper prints them: no givens, small cages that cover the grid, and no need to guess.
 
 _USUAL_RATINGS = (0.0, 5.0)
@@ -27,7 +94,7 @@ Cut = list[frozenset[int]]
 """For each cell, the cells of its cage."""
 
 
-def killer(
+def _killer(
     random: Random,
     frame: Sudoku,
     solution: Grid,
@@ -78,13 +145,8 @@ class _Cutter:
     def __init__(
         self, random: Random, solution: Grid, size: int, image: list[int], sizes: tuple[int, ...]
     ) -> None:
-        self._random, self._solution, self._size, self._image, self._sizes = (
-            random,
-            solution,
-            size,
-            image,
-            sizes,
-        )
+        self._random, self._solution, self._size = random, solution, size
+        self._image, self._sizes = image, sizes
 
     def opened(self, cut: Cut, cell: int) -> Cut:
         """With the cages at and beside the cell taken apart."""
@@ -121,72 +183,3 @@ class _Cutter:
 def _merged(cut: Cut, one: int, other: int) -> Cut:
     merged = cut[one] | cut[other]
     return [merged if cell in merged else cage for cell, cage in enumerate(cut)]
-
-
-# A new puzzle with one solution, and the symmetry and difficulty that were asked for.
-
-_ATTEMPTS, _KILLER_ATTEMPTS = 200, 20
-"""Solved grids to try. A killer tries many cuts of each."""
-
-
-def generate(random: Random, keys: Mapping[str, Any], monitor: Monitor, style: Style) -> Sudoku:
-    if style.symmetry is not None and style.symmetry not in SYMMETRIES:
-        raise unknown("symmetry", str(style.symmetry), SYMMETRIES)
-    if style.difficulty is not None and style.difficulty not in DIFFICULTIES:
-        raise unknown("difficulty", str(style.difficulty), DIFFICULTIES)
-    ratings = DIFFICULTIES[style.difficulty] if style.difficulty else None
-    is_killer = isinstance(keys.get("cages"), str) and keys["cages"] == RANDOM
-    if is_killer:
-        keys = {key: value for key, value in keys.items() if key != "cages"}
-    attempts = _KILLER_ATTEMPTS if is_killer else _ATTEMPTS
-    for _ in range(attempts):
-        workshop, solution = _solved_grid(random, keys, monitor)
-        image = images(style.symmetry, workshop.frame.size)
-        if is_killer:
-            puzzle = killer(random, workshop.frame, solution, image, ratings, monitor)
-        else:
-            puzzle = workshop.puzzle(workshop.thinned(solution, image=image))
-            if ratings:
-                puzzle = _graded(random, puzzle, solution, image, ratings, monitor)
-        if puzzle:
-            return puzzle
-    wanted = " ".join(filter(None, [style.difficulty, "killer" if is_killer else "sudoku"]))
-    raise PuzzleError(f"no {wanted} with these keys turned up in {attempts} attempts; there may be none")
-
-
-def _solved_grid(random: Random, keys: Mapping[str, Any], monitor: Monitor) -> tuple[Workshop, Grid]:
-    workshop = Workshop(random, keys, monitor)
-    if reason := workshop.frame.obstacle():
-        raise PuzzleError(f"no sudoku has these keys: {reason}")
-    if (solution := workshop.new_solution()) is None:
-        raise PuzzleError("no sudoku has these keys: the grid cannot be filled")
-    if workshop.frame.clues:
-        # A given grid only steers the solution. Its clues may go like any others.
-        workshop = Workshop(
-            random, workshop.frame.to_keys() | {"grid": None, "size": workshop.frame.size}, monitor
-        )
-    return workshop, solution
-
-
-def _graded(
-    random: Random,
-    puzzle: Sudoku,
-    solution: Grid,
-    image: list[int],
-    ratings: tuple[float, float],
-    monitor: Monitor,
-) -> Sudoku | None:
-    """Give a clue back wherever the techniques allowed get stuck. None if the result is too easy."""
-    least, limit = ratings
-    while True:
-        marks = Marks(puzzle, monitor)
-        path = named_steps(marks, unique=True, below=limit)
-        if limit == inf:
-            return puzzle if any(round(step.rating, 1) >= least for step in path) or marks.blanks else None
-        rating = max((round(step.rating, 1) for step in path), default=0)
-        if not marks.blanks:
-            return puzzle if rating >= least else None
-        cell = random.choice(list(members(marks.blanks)))
-        grid = list(puzzle.grid)
-        grid[cell], grid[image[cell]] = solution[cell], solution[image[cell]]
-        puzzle = puzzle.with_keys(grid=tuple(grid))

@@ -43,10 +43,8 @@ def hard_cases(random: Random, keys: Mapping[str, Any], prints: str) -> dict[str
     if "grid" in keys:
         return {}
     if asks_for_drawn_rules(keys):
-        frames = (case.to_keys() for case in rule_cases(random, keys, few_solutions=False))
-        blank = (
-            {key: value for key, value in each.items() if key != "grid"} | _size(each) for each in frames
-        )
+        cases = rule_cases(random, keys, few_solutions=False)
+        blank = (case.to_keys() | {"grid": None, "size": case.size} for case in cases)
         return {"few clues": _minimal(Workshop(random, each, Monitor()) for each in blank)}
     workshop = Workshop(random, keys, Monitor())
     ladders: dict[str, Iterable[Sudoku]] = {}
@@ -59,10 +57,6 @@ def hard_cases(random: Random, keys: Mapping[str, Any], prints: str) -> dict[str
     if prints != "one":
         ladders["many solutions"] = _emptying(workshop)
     return ladders
-
-
-def _size(keys: Mapping[str, Any]) -> dict[str, int]:
-    return {"size": Sudoku(**keys).size}
 
 
 def _twin(random: Random, grid: str) -> str:

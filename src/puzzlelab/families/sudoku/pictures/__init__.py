@@ -1,1 +1,1 @@
-"""A grid for the terminal and as SVG, each with the marks of its rules in a file beside it."""
+"""A grid for the terminal and as SVG, with the marks of its rules."""

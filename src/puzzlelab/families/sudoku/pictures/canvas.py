@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
-from textwrap import wrap
 
+from puzzlelab.families.sudoku.pictures.terminal import wrap_notes
 from puzzlelab.io.picture import INK, Picture
 
 CELL = 48
@@ -98,12 +98,6 @@ class Canvas:
             y = height + _NOTE_LINE * (index + 0.6)
             page.label(line, _MARGIN, y, _NOTE_SIZE, text_anchor="start")
         return page
-
-
-def wrap_notes(notes: Iterable[str], columns: int) -> list[str]:
-    """Each note once, with no line break inside one that fits on a line."""
-    whole = [note.replace(" ", "\xa0") if len(note) < columns else note for note in dict.fromkeys(notes)]
-    return [line.replace("\xa0", " ") for line in wrap("; ".join(whole), columns, break_on_hyphens=False)]
 
 
 def path_through(points: Iterable[complex]) -> str:

@@ -1,16 +1,67 @@
 """A grid as SVG: clues in black, new digits in blue, heavy lines round boxes or regions, and the rules."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from math import ceil, sqrt
 
-from puzzlelab.families.sudoku.notation import symbol
+from puzzlelab.families.sudoku.notation import cells_by_label, symbol
 from puzzlelab.families.sudoku.pictures.canvas import CELL, Canvas, path_through
 from puzzlelab.families.sudoku.pictures.terminal import blocks_of, on_diagonal
 from puzzlelab.families.sudoku.rules import Grid, Rule, Sudoku
 from puzzlelab.io.picture import BLUE, INK, PALETTE, Picture
+
+_GRID_GREY = "#9aa5b1"
+_CAGE_SUM_HEIGHT = 10
+
+
+def picture(puzzle: Sudoku, solution: Grid) -> Picture:
+    canvas = Canvas(puzzle.size)
+    _draw_houses(canvas, puzzle)
+    for cage in puzzle.cages:
+        canvas.cage(cage.cells, str(cage.sum))
+    _draw_rules(canvas, puzzle.rules)
+    for cell, (clue, digit) in enumerate(zip(puzzle.grid, solution, strict=False)):
+        (at,) = canvas.centres([cell])
+        style = {"font_weight": "bold"} if clue else {"fill": BLUE}
+        if digit:
+            canvas.digits.label(symbol(digit), at.real, at.imag + 1, 24 if canvas.has_cages else 28, **style)
+        elif cell in canvas.pencil_marks:
+            _draw_pencil_marks(canvas, at, canvas.pencil_marks[cell])
+    return canvas.finished()
+
+
+def _draw_houses(canvas: Canvas, puzzle: Sudoku) -> None:
+    size, side = puzzle.size, canvas.side
+    blocks = cells_by_label(blocks_of(puzzle))
+    # Where there are rules, a tint is one of them.
+    for number, cells in enumerate(blocks.values()) if puzzle.regions and not puzzle.rules else ():
+        canvas.shade(cells, PALETTE[number * 7 % len(PALETTE)], 0.2)
+    if puzzle.diagonals and puzzle.rules:
+        canvas.lines.add("path", d=f"M0 0L{side} {side}M0 {side}L{side} 0", stroke=_DIAGONAL, stroke_width=2)
+    else:
+        canvas.shade((cell for cell in range(size * size) if on_diagonal(puzzle, cell)), _GRID_GREY, 0.25)
+    lines = "".join(f"M0 {at}h{side}M{at} 0v{side}" for at in range(CELL, side, CELL))
+    canvas.grid.add("path", d=lines, stroke=_GRID_GREY)
+    if puzzle.regions and puzzle.box:
+        rules = [f"M0 {row * CELL}h{side}" for row in range(0, size, puzzle.box[0])]
+        rules += [f"M{column * CELL} 0v{side}" for column in range(0, size, puzzle.box[1])]
+        canvas.grid.add("path", d="".join(rules), stroke=_GRID_GREY, stroke_width=5)
+    for cells in blocks.values():
+        outline = "".join(canvas.outline(cells, 0))
+        canvas.grid.add("path", d=outline, stroke=INK, stroke_width=3, stroke_linecap="square")
+
+
+def _draw_pencil_marks(canvas: Canvas, centre: complex, digits: set[int]) -> None:
+    """Each digit has its own place in the cell, as on a keypad."""
+    across = ceil(sqrt(canvas.size))
+    step = (CELL - 10 - _CAGE_SUM_HEIGHT * canvas.has_cages) / max(across, 3)
+    centre += 0.5j * _CAGE_SUM_HEIGHT * canvas.has_cages
+    for digit in sorted(digits):
+        row, column = divmod(digit - 1, across)
+        at = centre + complex(column - (across - 1) / 2, row - (across - 1) / 2) * step
+        canvas.digits.label(symbol(digit), at.real, at.imag, step * 0.9)
+
 
 # Each kind of rule as setters draw it. A kind that has no mark on the grid is named beneath it.
 
@@ -18,7 +69,7 @@ _GREY = "#cfd3d8"
 _GREY_TINT = 0.4
 """Faint enough for a grey thermo or circle to show on it."""
 _DARK_GREY = "#8a929b"
-DIAGONAL = "#5ab0e8"
+_DIAGONAL = "#5ab0e8"
 _RADIUS = 0.39 * CELL
 _LINE_COLOURS = {
     "whisper": "#7fdc8a", "renban": "#eba6ee", "palindrome": "#bfc4ca", "zipper": "#bba4ee",
@@ -53,7 +104,7 @@ _KEYS = {
 """For marks that do not speak for themselves."""
 
 
-def draw_rules(canvas: Canvas, rules: Sequence[Rule]) -> None:
+def _draw_rules(canvas: Canvas, rules: Sequence[Rule]) -> None:
     for rule in rules:
         if not _can_be_marked(rule):
             canvas.notes.append(str(rule))
@@ -115,7 +166,7 @@ def _chevron(tip: complex, heading: complex, length: float) -> list[complex]:
 def _diagonal(canvas: Canvas, rule: Rule) -> None:
     side = rule.size * CELL
     ends = [0, side + side * 1j] if rule.kind == "falling-diagonal" else [side * 1j, side]
-    _stroke(canvas.lines, ends, DIAGONAL, 2)
+    _stroke(canvas.lines, ends, _DIAGONAL, 2)
 
 
 def _windoku(canvas: Canvas, rule: Rule) -> None:
@@ -327,59 +378,3 @@ _PAINTERS: dict[str, Callable[[Canvas, Rule], None]] = {
     **dict.fromkeys(("sandwich", "skyscraper", "x-sum"), _outside),
     "little-killer": _little_killer,
 }
-
-
-# A grid as SVG: clues in black, new digits in blue, heavy lines round boxes or regions, and the rules.
-
-_GRID_GREY = "#9aa5b1"
-_CAGE_SUM_HEIGHT = 10
-
-
-def picture(puzzle: Sudoku, solution: Grid) -> Picture:
-    canvas = Canvas(puzzle.size)
-    _draw_houses(canvas, puzzle)
-    for cage in puzzle.cages:
-        canvas.cage(cage.cells, str(cage.sum))
-    draw_rules(canvas, puzzle.rules)
-    for cell, (clue, digit) in enumerate(zip(puzzle.grid, solution, strict=False)):
-        (at,) = canvas.centres([cell])
-        style = {"font_weight": "bold"} if clue else {"fill": BLUE}
-        if digit:
-            canvas.digits.label(symbol(digit), at.real, at.imag + 1, 24 if canvas.has_cages else 28, **style)
-        elif cell in canvas.pencil_marks:
-            _draw_pencil_marks(canvas, at, canvas.pencil_marks[cell])
-    return canvas.finished()
-
-
-def _draw_houses(canvas: Canvas, puzzle: Sudoku) -> None:
-    size, side = puzzle.size, canvas.side
-    blocks = defaultdict(list)
-    for cell, block in enumerate(blocks_of(puzzle)):
-        blocks[block].append(cell)
-    # Where there are rules, a tint is one of them.
-    for number, cells in enumerate(blocks.values()) if puzzle.regions and not puzzle.rules else ():
-        canvas.shade(cells, PALETTE[number * 7 % len(PALETTE)], 0.2)
-    if puzzle.diagonals and puzzle.rules:
-        canvas.lines.add("path", d=f"M0 0L{side} {side}M0 {side}L{side} 0", stroke=DIAGONAL, stroke_width=2)
-    else:
-        canvas.shade((cell for cell in range(size * size) if on_diagonal(puzzle, cell)), _GRID_GREY, 0.25)
-    lines = "".join(f"M0 {at}h{side}M{at} 0v{side}" for at in range(CELL, side, CELL))
-    canvas.grid.add("path", d=lines, stroke=_GRID_GREY)
-    if puzzle.regions and puzzle.box:
-        rules = [f"M0 {row * CELL}h{side}" for row in range(0, size, puzzle.box[0])]
-        rules += [f"M{column * CELL} 0v{side}" for column in range(0, size, puzzle.box[1])]
-        canvas.grid.add("path", d="".join(rules), stroke=_GRID_GREY, stroke_width=5)
-    for cells in blocks.values():
-        outline = "".join(canvas.outline(cells, 0))
-        canvas.grid.add("path", d=outline, stroke=INK, stroke_width=3, stroke_linecap="square")
-
-
-def _draw_pencil_marks(canvas: Canvas, centre: complex, digits: set[int]) -> None:
-    """Each digit has its own place in the cell, as on a keypad."""
-    across = ceil(sqrt(canvas.size))
-    step = (CELL - 10 - _CAGE_SUM_HEIGHT * canvas.has_cages) / max(across, 3)
-    centre += 0.5j * _CAGE_SUM_HEIGHT * canvas.has_cages
-    for digit in sorted(digits):
-        row, column = divmod(digit - 1, across)
-        at = centre + complex(column - (across - 1) / 2, row - (across - 1) / 2) * step
-        canvas.digits.label(symbol(digit), at.real, at.imag, step * 0.9)
