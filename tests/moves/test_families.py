@@ -163,6 +163,16 @@ def test_a_hint_has_the_first_move_of_every_shortest_solution():
         assert set(puzzlelab.hint(case).fields["hints"]) == firsts
 
 
+def test_a_subclass_with_other_moves_drops_the_parents_lower_bound():
+    class Turns(Sliding):
+        def moves(self, tiles):
+            yield from super().moves(tiles)
+            yield "turn", (*tiles[1:], tiles[0])
+
+    assert Turns(start="012345678").lower_bound(tuple(range(9))) <= 1
+    assert "a-star" not in puzzlelab.describe(Turns)["strategies"]
+
+
 def test_a_subclass_with_other_moves_gets_searches_of_its_own():
     class Swaps(Sliding):
         def moves(self, tiles):

@@ -202,24 +202,28 @@ _NO_RULE = re.compile(
 """The methods that a subclass can override without changing which solutions are legal."""
 
 
-def _drop_inherited_symmetries(child: Any) -> None:
-    """A new rule may break the parent's symmetries, so the subclass has none until it states its own."""
+def overridden_rules(child: Any) -> tuple[Any, set[str]]:
+    """The complete puzzle class that this one extends, if any, and those of its rules that are overridden."""
     bases = (base for base in child.__mro__[1:] if issubclass(base, Puzzle) and not isabstract(base))
     if (parent := next(bases, None)) is None:
-        return
-    own = (vars(each) for each in child.__mro__ if each not in parent.__mro__)
-    changes_a_rule = any(
-        hasattr(parent, name) and (isinstance(member, Goal) or hasattr(member, "__get__"))
-        for members in own
-        for name, member in members.items()
-        if not _NO_RULE.fullmatch(name)
-    )
-    if changes_a_rule and child.symmetries is parent.symmetries:
+        return None, set()
+    return parent, {
+        name
+        for each in child.__mro__
+        if each not in parent.__mro__
+        for name, member in vars(each).items()
+        if hasattr(parent, name) and not _NO_RULE.fullmatch(name)
+        if isinstance(member, Goal) or hasattr(member, "__get__")  # a method or a property
+    }
+
+
+def _drop_inherited_symmetries(child: Any) -> None:
+    """A new rule may break the parent's symmetries, so the subclass has none until it states its own."""
+    parent, rules = overridden_rules(child)
+    if rules and child.symmetries is parent.symmetries:
         child.symmetries = Puzzle.symmetries
-    if (
-        child.symmetries is not parent.symmetries
-        and child.rotational_symmetries is parent.rotational_symmetries
-    ):
+    has_others = parent and child.symmetries is not parent.symmetries
+    if has_others and child.rotational_symmetries is parent.rotational_symmetries:
         child.rotational_symmetries = Puzzle.rotational_symmetries
 
 

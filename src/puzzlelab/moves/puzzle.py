@@ -6,7 +6,7 @@ from collections.abc import Collection, Hashable, Iterable, Sequence
 from typing import Any
 
 from puzzlelab.core.code import fault_in
-from puzzlelab.core.puzzle import Goal, Puzzle
+from puzzlelab.core.puzzle import Goal, Puzzle, overridden_rules
 from puzzlelab.core.solutions import frozen, is_plain
 from puzzlelab.errors import BrokenRule, PuzzleError, excerpt
 
@@ -27,6 +27,10 @@ class MovePuzzle(Puzzle[Moves]):
         super().__init_subclass__(**options)
         if taken := sorted(cls.__annotations__.keys() & {*RULES, "draw_state"}):
             raise PuzzleError(f"{taken[0]!r} cannot be the name of a key: MovePuzzle has its own use for it")
+        # With other moves or another goal, the parent's bound may be too high, and would hide a shorter way.
+        parent, rules = overridden_rules(cls)
+        if rules - {"check", "initial"} and cls.lower_bound is parent.lower_bound:
+            cls.lower_bound = MovePuzzle.lower_bound  # type: ignore[method-assign]
 
     @abstractmethod
     def initial(self) -> State:
