@@ -59,7 +59,12 @@ class Journal:
             files += [str(name) for name in (contender.model, contender.strategy) if is_python_file(name)]
             readable = [Path(file) for file in files if Path(file).is_file()]
             self._files[contender] = [hashlib.sha256(file.read_bytes()).hexdigest() for file in readable]
-        method = [contender.label, repr(contender.conventions), self._files[contender]]
+        method = [
+            contender.label,
+            repr(contender.conventions),
+            contender.guesses_prints,
+            self._files[contender],
+        ]
         stated = [puzzle.family, puzzle.to_keys(), family_of(puzzle).code.fingerprint]
         return digest([*stated, method, seed])[:24]
 
