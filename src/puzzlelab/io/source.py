@@ -16,6 +16,8 @@ from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.io.links import is_url
 
 if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
     from puzzlelab.io.workbook.sheets import Sheet
 
 MAX_LINE_BYTES = 4 << 20
@@ -243,3 +245,24 @@ def _as_utf8_lines(data: bytes) -> tuple[bytes, int]:
             return bare, len(bare) - len(bare.replace(b"\n", b""))
     whole = _tidy(data.decode()).encode()
     return whole, whole.count(b"\n")
+
+
+def xml_root(text: str) -> "Element":
+    """A whole XML document. No DTD is fetched, and no entity of the file's own is expanded."""
+    from html.entities import name2codepoint
+    from xml.etree.ElementTree import ParseError
+    from xml.parsers.expat import ErrorString
+
+    from defusedxml import DefusedXmlException
+    from defusedxml.ElementTree import fromstring
+
+    # HTML's names, such as &copy;, are usually declared in a DTD elsewhere.
+    text = re.sub(r"&(\w+);", lambda it: f"&#{n};" if (n := name2codepoint.get(it[1])) else it[0], text)
+    try:
+        root: Element = fromstring(text.lstrip())
+    except ParseError as error:
+        line = error.position[0] + text.count("\n", 0, len(text) - len(text.lstrip()))
+        raise PuzzleError(f"the XML is damaged at line {line}: {ErrorString(error.code)}") from None
+    except DefusedXmlException:
+        raise PuzzleError("the XML declares entities, which are not expanded; delete its <!ENTITY>") from None
+    return root

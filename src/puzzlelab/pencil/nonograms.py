@@ -119,7 +119,7 @@ class NonogramFamily(Family[Any, Any]):
                 yield Entry(place, fault)
 
     def _in_xml(self, text: str) -> Iterator[Callable[[], Any]]:
-        from puzzlelab.io.markup import xml_root
+        from puzzlelab.io.source import xml_root
 
         for puzzle in xml_root(text).iter("puzzle"):
             yield partial(lambda element: self.puzzle(**_webpbn_keys(element)), puzzle)

@@ -16,8 +16,7 @@ from puzzlelab.families.pack.keys.tidying import NAME
 from puzzlelab.families.pack.lattices import SQUARE
 from puzzlelab.families.pack.rules import Pack
 from puzzlelab.families.pack.shapes import Cell, motions, pushed, slid
-from puzzlelab.io.markup import xml_root
-from puzzlelab.io.source import Source
+from puzzlelab.io.source import Source, xml_root
 
 _OTHER_GRIDS = {1: "triangular prisms", 2: "spheres", 3: "rhombic tetrahedra", 4: "tetrahedra and octahedra"}
 _PARTS_OF_A_FILE = {"gridType", "colors", "shapes", "problems", "comment"}
