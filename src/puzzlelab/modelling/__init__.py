@@ -8,7 +8,7 @@ from typing import Any
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.extension import Extension
 from puzzlelab.core.formula import Formula
-from puzzlelab.core.grid import Grid, cell_name
+from puzzlelab.core.grid import STEPS, Cell, Edge, Grid, cell_name, edge_between
 from puzzlelab.core.model import Case, Decisions, unhandled
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import Unsupported, unknown
@@ -34,15 +34,19 @@ def build_on(name: str, puzzle: Puzzle[Any], target: Any, **stage: int) -> Decis
 
 
 __all__ = [
+    "STEPS",
     "Action",
     "Case",
+    "Cell",
     "Decisions",
+    "Edge",
     "Formula",
     "Grid",
     "Unsupported",
     "build_on",
     "cell_name",
     "connected",
+    "edge_between",
     "plan",
     "region",
     "single_loop",

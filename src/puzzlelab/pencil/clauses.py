@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from puzzlelab.core.formula import Formula, count_in_unary, unary_sum
-from puzzlelab.core.grid import Cell, Edge, Grid
+from puzzlelab.core.grid import STEPS, Cell, Edge, Grid
 
 count = count_in_unary
 """Just this many of the literals are true."""
@@ -49,22 +49,34 @@ def two_sides(formula: Formula, line: Mapping[Edge, int], points: Grid) -> None:
         differ(formula, inside.get(before, outside), inside.get((r, c), outside), is_line)
 
 
-def in_sight(formula: Formula, rays: Sequence[Sequence[int]], total: int) -> None:
-    """In four rays, the literals before the first false one come to `total` in all."""
+def in_sight(formula: Formula, on: Mapping[Cell, int], board: Grid, cell: Cell, number: int) -> None:
+    """The cell sees so many that are on, with itself, before the first that is off in each direction."""
     lengths = []
-    for ray in rays:
-        longer_than = list(ray[:1])
-        for literal in ray[1 : total + 1]:
+    for step in STEPS:
+        ray = [on[seen] for seen in board.ray(cell, step)]
+        longer_than = ray[:1]
+        for literal in ray[1:number]:
             longer_than.append(formula.all_of([longer_than[-1], literal]))
         lengths.append(longer_than)
     up, right, down, left = lengths
-    upright, level = unary_sum(formula, up, down, total + 1), unary_sum(formula, left, right, total + 1)
-    for own in range(total + 2):
-        other = total + 1 - own  # not `own` or more with `other` or more, and not fewer than both
+    upright, level = unary_sum(formula, up, down, number), unary_sum(formula, left, right, number)
+    for own in range(number + 1):
+        other = number - own  # not `own` or more with `other` or more, and not fewer than both
         if own <= len(upright) and other <= len(level):
             formula.add([-literal for literal in (*upright[own - 1 : own], *level[other - 1 : other])])
         if own and other:
             formula.add([*upright[own - 1 : own], *level[other - 1 : other]])
+
+
+def within_reach(board: Grid, root: Cell, size: int, may_have: Callable[[Cell], bool]) -> list[Cell]:
+    """The cells that a group of this size around the root could have."""
+    steps = {root: 0}
+    for cell in (reached := [root]):
+        for near in board.neighbours(cell) if steps[cell] + 1 < size else ():
+            if near not in steps and may_have(near):
+                steps[near] = steps[cell] + 1
+                reached.append(near)
+    return reached
 
 
 def each_once(formula: Formula, digits: Digits, groups: Iterable[Sequence[Cell]]) -> None:
@@ -125,22 +137,16 @@ def automaton(
             for move, is_taken in taken.items():
                 moves[move[side]].append(is_taken)
             for key, boolean in booleans.items():
-                formula.clauses += [
-                    [-boolean, *moves[key]],
-                    *[[boolean, -is_taken] for is_taken in moves[key]],
-                ]
+                formula.clauses.append([-boolean, *moves[key]])
+                formula.clauses += [[boolean, -is_taken] for is_taken in moves[key]]
         ahead = here
 
 
 def differ_in_binary(formula: Formula, a: Sequence[int], b: Sequence[int], is_different: int) -> None:
     bits_differ = [formula.var() for _ in a]
     for x, y, bit_differs in zip(a, b, bits_differ, strict=True):
-        formula.clauses += [
-            [-x, y, is_different],
-            [x, -y, is_different],
-            [x, y, -bit_differs],
-            [-x, -y, -bit_differs],
-        ]
+        formula.clauses += [[-x, y, is_different], [x, -y, is_different]]
+        formula.clauses += [[x, y, -bit_differs], [-x, -y, -bit_differs]]
     formula.clauses.append([-is_different, *bits_differ])
 
 

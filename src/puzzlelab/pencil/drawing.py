@@ -198,6 +198,7 @@ class _Painter:
 # By which of up (1), right (2), down (4) and left (8) have a line.
 _THIN = " ╵╶└╷│┌├╴┘─┴┐┤┬┼"
 _HEAVY = " ╹╺┗╻┃┏┣╸┛━┻┓┫┳╋"
+_DOWN, _ACROSS = 1 | 4, 2 | 8
 
 
 class _Typist:
@@ -231,10 +232,8 @@ class _Typist:
             self.marks[2 * r, 2 * c] = " " if drawing.grid_lines == "none" or drawing.signs else "·", "dim"
         for edges, characters, style in ((walls, _THIN, ""), (drawing.fence, _HEAVY, "blue")):
             for (r, c), (to_r, to_c) in edges:
-                self.marks[r + to_r, c + to_c] = (
-                    characters[10] * self.width if r == to_r else characters[5],
-                    style,
-                )
+                mark = characters[_ACROSS] * self.width if r == to_r else characters[_DOWN]
+                self.marks[r + to_r, c + to_c] = mark, style
             for r, c in {point for edge in edges for point in edge}:
                 self.marks[2 * r, 2 * c] = characters[_ways((r, c), edges)], style
         for ((r, c), (to_r, to_c)), sign in drawing.signs.items():
@@ -262,10 +261,8 @@ class _Typist:
         before = max(self.indent, min(self.middle - (len(core) - 1) // 2, self.width - len(core)))
         text = drawing.notes.get(cell, "").ljust(before, left) + core
         is_given = clue or cell in drawing.notes or kind in ("block", "white", "black", "tree")
-        self.marks[2 * r + 1, 2 * c + 1] = (
-            text.ljust(self.width, right),
-            "bold" if is_given else "dim" if core == blank else "blue",
-        )
+        style = "bold" if is_given else "dim" if core == blank else "blue"
+        self.marks[2 * r + 1, 2 * c + 1] = text.ljust(self.width, right), style
 
     def text(self) -> Text:
         from rich.text import Text

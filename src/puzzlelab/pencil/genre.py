@@ -15,7 +15,7 @@ from puzzlelab.core.model import Decisions
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported, excerpt, unknown
 from puzzlelab.io.links import Shared, shared_puzzle
-from puzzlelab.pencil import planting, repairing
+from puzzlelab.pencil import planting
 from puzzlelab.pencil.drawing import Drawing
 from puzzlelab.pencil.game_ids import GameId
 from puzzlelab.pencil.state import State
@@ -28,6 +28,7 @@ Draft = tuple[Any, Mapping[Any, int | None]]
 """A puzzle and one of its solutions, in which places that are left out have the value 0."""
 
 _SPELLINGS = {"■": "#", "█": "#", "○": "w", "●": "b", "↑": "^", "→": ">", "↓": "v", "←": "<"}
+_BESIDE = {"top": "above column", "bottom": "below column", "left": "left of row", "right": "right of row"}
 _TRIES_TO_PLANT = 300
 
 
@@ -65,14 +66,8 @@ class Genre(Puzzle[Solution]):
         if isinstance(keys.get("grid"), str) and (shared := shared_puzzle(keys["grid"])):
             keys = cls.keys_of(shared) | {key: value for key, value in keys.items() if key != "grid"}
         if "grid" not in keys:
-            size = next(
-                (
-                    len(tokens_of(keys[name])[0])
-                    for name in SIDES
-                    if isinstance(keys.get(name), str) and keys[name].strip()
-                ),
-                0,
-            )
+            sides = [keys[name] for name in SIDES if isinstance(keys.get(name), str) and keys[name].strip()]
+            size = len(tokens_of(sides[0])[0]) if sides else 0
             return keys | {"grid": [BLANK * size] * size} if cls.is_square and size else keys
         grid = tuple(tuple([cls.standard(token) for token in row]) for row in tokens_of(keys["grid"]))
         if "regions" in keys and all(set(row) == {BLANK} for row in grid):
@@ -103,7 +98,10 @@ class Genre(Puzzle[Solution]):
         own = reader.game.lower() if isinstance(reader, GameId) else reader.name
         if shared.genre != own:
             shared.require_family(cls.family)
-        return reader.read(shared.rest)
+        keys = reader.read(shared.rest)
+        if "borders" in keys and "borders" not in cls.model_fields:
+            raise PuzzleError(f"the border {keys['borders'].split()[0]} has the same region on both sides")
+        return keys
 
     def flaws(self) -> Iterator[str]:
         """Why the keys make no puzzle of this genre."""
@@ -121,6 +119,9 @@ class Genre(Puzzle[Solution]):
         for name in SIDES:
             if (given := len(getattr(self, name, ()))) not in (0, wanted := len(self.lines_from(name))):
                 yield f"{name} has {given} clues, and the board has {wanted} lines for them"
+        for a, b in getattr(self, "borders", ()):
+            if b not in board or self.room_of[a] is not self.room_of[b]:
+                yield f"the border {cell_name(a)}-{cell_name(b)} is not inside a region"
         for room in self.rooms if self.has_room_clues else ():
             if len(clued := [cell_name(cell) for cell in room if cell in self.clues]) > 1:
                 yield f"one region has clues at both {clued[0]} and {clued[1]}"
@@ -170,9 +171,10 @@ class Genre(Puzzle[Solution]):
 
     @cached_property
     def walls(self) -> set[Edge]:
-        """The pairs of neighbours in different regions."""
+        """The pairs of neighbours with a border between them: in different regions, or in `borders`."""
         room_of = self.room_of
-        return {(a, b) for a, b in self.board.edges if room_of[a] is not room_of[b]} if room_of else set()
+        between = {(a, b) for a, b in self.board.edges if room_of[a] is not room_of[b]} if room_of else set()
+        return between.union(getattr(self, "borders", ()))
 
     def clue_in(self, room: Iterable[Cell]) -> str | None:
         return next((self.clues[cell] for cell in room if cell in self.clues), None)
@@ -188,14 +190,8 @@ class Genre(Puzzle[Solution]):
     @cached_property
     def outside(self) -> list[tuple[str, int, list[Cell]]]:
         """Each clue beside the board: its name, its number, and its line from the nearest cell on."""
-        words = {
-            "top": "above column",
-            "bottom": "below column",
-            "left": "left of row",
-            "right": "right of row",
-        }
         return [
-            (f"the {token} {words[name]} {at}", int(token), line)
+            (f"the {token} {_BESIDE[name]} {at}", int(token), line)
             for name in SIDES
             for at, (token, line) in enumerate(zip(self.side(name), self.lines_from(name), strict=True), 1)
             if token != BLANK
@@ -247,13 +243,10 @@ class Genre(Puzzle[Solution]):
     def format_solution(self, solution: Solution) -> str:
         if len(solution) != len(self.places):
             return str(solution)
-        state, comma = (
-            self.state_of(solution),
-            "" if not self.places or self.alphabet(self.places[0]) else ",",
-        )
-        return "/".join(
-            comma.join([self.written(place, state[place]) for place in row]) for row in self.layout
-        )
+        state = self.state_of(solution)
+        comma = "" if not self.places or self.alphabet(self.places[0]) else ","
+        rows = ([self.written(place, state[place]) for place in row] for row in self.layout)
+        return "/".join(map(comma.join, rows))
 
     def parse_solution(self, text: str) -> Solution | None:
         if not re.fullmatch(r"[-=|H#.,/\d\s]*", text) or (self.places and not text.strip()):
@@ -373,9 +366,9 @@ class Genre(Puzzle[Solution]):
 
         By default the cell moves to the next region, in a genre that has nothing but regions.
         """
-        rooms = (
-            planting.moved(random, self.board, self.rooms, cell) if self.rooms and not self.clues else None
-        )
+        if self.clues or not self.rooms:
+            return None
+        rooms = planting.moved(random, self.board, self.rooms, cell)
         return (self.with_keys(regions=labelled(self.board, rooms)), state) if rooms else None
 
     def accepts(self, values: Mapping[Any, int | None]) -> bool:
@@ -404,5 +397,5 @@ class Genre(Puzzle[Solution]):
 
     @classmethod
     def fully_clued(cls, random: Random, keys: Mapping[str, Any]) -> Self:
-        puzzle: Self = repairing.made_unique(random, *cls.draft(random, keys))
+        puzzle: Self = planting.made_unique(random, *cls.draft(random, keys))
         return puzzle

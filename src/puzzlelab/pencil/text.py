@@ -6,12 +6,13 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from math import dist
 from string import ascii_letters
 from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainSerializer
 
-from puzzlelab.core.grid import Cell, Grid
+from puzzlelab.core.grid import Cell, Edge, Grid, cell_name, edge_between
 from puzzlelab.errors import PuzzleError, excerpt, unknown
 
 BLANK = "."
@@ -22,6 +23,7 @@ Tokens = tuple[tuple[str, ...], ...]
 """What is written in each cell, row by row."""
 
 _BLANKS = {"", "-", "_", "·", "・", "□", "–", "—"}
+_CELL = "r([1-9][0-9]{0,2})c([1-9][0-9]{0,2})"
 _COMMENT = re.compile(r"#+ +[^\W\d_]{2}.*|//.*|```\w*|sep=.")
 
 
@@ -114,9 +116,29 @@ def _side(value: Any) -> tuple[str, ...]:
     return tuple(BLANK if token == "?" else token for token in rows[0])
 
 
+def _edges(value: Any) -> tuple[Edge, ...]:
+    edges = set()
+    for word in re.findall(r"[^\s,\[\]()'\"]+", str(value).lower()):
+        cells = [(int(r) - 1, int(c) - 1) for r, c in re.findall(_CELL, word)]
+        if not re.fullmatch(f"{_CELL}-{_CELL}", word) or dist(*cells) != 1:
+            raise PuzzleError(f"a border is two cells side by side, such as r1c1-r1c2, not {excerpt(word)}")
+        edges.add(edge_between(*cells))
+    return tuple(sorted(edges))
+
+
+def edges_text(edges: Iterable[Edge]) -> str:
+    return " ".join(f"{cell_name(a)}-{cell_name(b)}" for a, b in edges)
+
+
 Rows = Annotated[Tokens, BeforeValidator(tokens_of), PlainSerializer(text_of)]
 Regions = Annotated[
     Rows, AfterValidator(_relabelled), Field(description="A label for each cell: aab/acb/ccb.")
+]
+InnerBorders = Annotated[
+    tuple[Edge, ...],
+    BeforeValidator(_edges),
+    PlainSerializer(edges_text),
+    Field(description="Borders with one region on both sides, as puzz.link allows: r1c1-r1c2 r3c1-r4c1."),
 ]
 Side = Annotated[
     tuple[str, ...],

@@ -13,7 +13,7 @@ from typing import Any
 
 from puzzlelab.core.grid import Edge, Grid
 from puzzlelab.errors import PuzzleError, Unsupported, excerpt
-from puzzlelab.pencil.text import BLANK, board_of, in_rows, labelled
+from puzzlelab.pencil.text import BLANK, board_of, edges_text, in_rows, labelled
 
 BASE_36 = digits + ascii_lowercase
 
@@ -182,7 +182,7 @@ class Cells(Part):
 
 
 class Borders(Part):
-    """The walls between regions."""
+    """The walls between regions. Any inside a region go to the key `borders`, if the genre has it."""
 
     def read(self, reader: Reader, board: Grid, keys: Keys) -> None:
         walls = {
@@ -192,9 +192,8 @@ class Borders(Part):
             if token != BLANK
         }
         keys["regions"] = labels = labelled(board, board.groups(board.cells, walls))
-        for (r, c), (other_r, other_c) in sorted(walls):
-            if labels[r][c] == labels[other_r][other_c]:
-                raise PuzzleError(f"a border beside r{r + 1}c{c + 1} has the same region on both sides")
+        if inner := sorted((a, b) for a, b in walls if labels[a[0]][a[1]] == labels[b[0]][b[1]]):
+            keys["borders"] = edges_text(inner)
 
     def write(self, puzzle: Any) -> str:
         return "".join(

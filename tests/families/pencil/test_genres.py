@@ -14,6 +14,7 @@ from puzzlelab.errors import Unsupported
 from puzzlelab.families import family_named
 from puzzlelab.io.links import GENRES
 from puzzlelab.modelling import Formula
+from puzzlelab.pencil.text import edges_text
 
 each_genre = pytest.mark.parametrize("family", GENRES, indirect=True)
 
@@ -44,6 +45,34 @@ def test_the_model_and_the_search_find_the_same_solutions(family):
             assert sorted(by_model) == sorted(solutions(family, puzzle, "backtrack")), puzzle.to_line()
             found += len(by_model)
     assert found
+
+
+@pytest.mark.parametrize("family", ["heyawake", "lits", "country-road", "norinori"], indirect=True)
+def test_they_agree_on_borders_inside_a_region_too(family):
+    random = Random(7)
+    for puzzle in cases(family, 8):
+        corners = [square for square in puzzle.board.squares if set(square) <= set(puzzle.room_of[square[0]])]
+        puzzle = puzzle.with_keys(borders=edges_text(random.sample([s[:2] for s in corners], bool(corners))))
+        assert family.puzzle(puzzle.to_link()).borders == puzzle.borders
+        if len(by_model := solutions(family, puzzle, most=200)) < 200:
+            assert sorted(by_model) == sorted(solutions(family, puzzle, "backtrack")), puzzle.to_line()
+
+
+@pytest.mark.parametrize(
+    ("name", "regions", "borders", "without", "count"),
+    [
+        ("lits", "aaa/aaa", "r1c1-r1c2", 8, 4),  # a tetromino crosses no border
+        ("heyawake", "aab/aab", "r1c1-r1c2", 11, 6),  # the top row has two
+        ("country-road", "aab/aab", "r1c1-r1c2", 2, 1),
+        ("country-road", "aaa/aaa", "r1c1-r1c2", 3, 3),
+        ("norinori", "aa/aa", "r1c1-r1c2", 4, 4),
+    ],
+)
+def test_a_border_inside_a_region_counts_as_at_puzz_link(name, regions, borders, without, count):
+    family = family_named(name)
+    assert len(solutions(family, family.puzzle(regions=regions))) == without
+    url = family.puzzle(regions=regions, borders=borders).to_link()
+    assert len(solutions(family, family.puzzle(url))) == count
 
 
 @each_genre

@@ -83,7 +83,6 @@ def test_a_killer_from_solo():
         (["https://puzz.link/p?nurikabe/2/2/j1"], "goes on with '1'"),
         (["https://puzz.link/p?nurikabe/2/2/1!"], "from '!' on"),
         (["https://puzz.link/p?nurikabe/9999/9999/"], "1 to 200"),
-        (["https://puzz.link/p?lits/2/2/g0"], "same region on both sides"),
         (["masyu", NURIKABE], "'nurikabe', not masyu"),
         (["sudoku", NURIKABE], "'nurikabe', not sudoku"),
         (["3x2:BcWa"], "family's name goes before it"),
@@ -123,6 +122,8 @@ def test_a_grid_as_people_type_it(text, tmp_path):
         (Nurikabe, {}, "'grid' is missing"),
         (Heyawake, {"grid": "11/..", "regions": "aa/bb"}, "both r1c1 and r1c2"),
         (Heyawake, {"grid": "1../...", "regions": "aa/bb"}, "another size"),
+        (Heyawake, {"regions": "aa/bb", "borders": "r1c1-r2c1"}, "r1c1-r2c1 is not inside a region"),
+        (Heyawake, {"regions": "aa/aa", "borders": "r1c1-r2c2"}, "side by side"),
         (Kakuro, {"grid": "../.."}, "first row and column"),
         (Kakuro, {"grid": r"#,3\/\4,#"}, "no cells"),
     ],
@@ -148,6 +149,11 @@ def test_a_new_puzzle_is_unique_and_takes_hints():
     at = text.index("#")
     assert len(puzzlelab.hint(puzzle, progress=f"{text[:at]}?{text[at + 1 :]}").fields["hints"]) == 1
     assert puzzlelab.hint(puzzle, progress=f"{text[:at]}.{text[at + 1 :]}").fields["wrong"]
+
+
+def test_0_beside_skyscrapers_is_no_clue():
+    result = puzzlelab.solve("skyscrapers", keys={"top": "3,0,0", "left": [3, 0, 0]})
+    assert result.solutions == ("1,2,3/2,3,1/3,1,2",)
 
 
 def test_a_given_is_no_hint():

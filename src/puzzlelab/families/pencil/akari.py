@@ -6,28 +6,13 @@ from collections.abc import Iterator
 from functools import cached_property
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula
-from puzzlelab.pencil import (
-    STEPS,
-    Cell,
-    Draft,
-    Drawing,
-    GameId,
-    Grid,
-    Link,
-    Shading,
-    Solution,
-    State,
-    cell_name,
-    game_ids,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import STEPS, Cell, Decisions, Formula, Grid, cell_name
+from puzzlelab.pencil import Draft, Drawing, Shading, Solution, State, game_ids, planting, urls
 
 
 class Akari(Shading):
-    link = Link("akari", urls.Cells(urls.UpToFour(unknown="#")))
-    game_id = GameId("Light Up", game_ids.cells("[0-4B]"), usual=r"b\d+|s\d")
+    link = urls.Link("akari", urls.Cells(urls.UpToFour(unknown="#")))
+    game_id = game_ids.GameId("Light Up", game_ids.cells("[0-4B]"), usual=r"b\d+|s\d")
     marks = ("[0-4#]", "0 to 4, or # for a block with no number")
     spellings = {"b": "#", "x": "#", "?": "#"}
     symbol = "bulb"

@@ -5,24 +5,12 @@ of its cells along its row and column, itself included.
 from collections.abc import Iterator
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, connected
-from puzzlelab.pencil import (
-    STEPS,
-    Draft,
-    Grid,
-    Link,
-    Shading,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Decisions, Formula, Grid, cell_name, connected
+from puzzlelab.pencil import Draft, Shading, Solution, State, clauses, planting, urls
 
 
 class Cave(Shading):
-    link = Link("cave", urls.Cells())
+    link = urls.Link("cave", urls.Cells())
 
     def faults(self, state: State) -> Iterator[str]:
         yield from state.wrong_views(self.board, self.clues)
@@ -41,13 +29,12 @@ class Cave(Shading):
 def cnf(puzzle: Cave, formula: Formula) -> Decisions[Solution]:
     """A Boolean for each cell, and for how far each number sees in each direction."""
     board, shaded = puzzle.board, puzzle.variables(formula)
+    unshaded = clauses.negated(shaded)
     for cell in puzzle.clues:
-        formula.add([-shaded[cell]])
+        formula.add([unshaded[cell]])
     for cell, number in puzzle.numbers.items():
-        clauses.in_sight(
-            formula, [[-shaded[seen] for seen in board.ray(cell, step)] for step in STEPS], number - 1
-        )
-    connected(formula, clauses.negated(shaded), board.edges)
+        clauses.in_sight(formula, unshaded, board, cell, number)
+    connected(formula, unshaded, board.edges)
     outside = (-1, -1)
     connected(formula, shaded | {outside: True}, board.edges + [(cell, outside) for cell in board.rim])
     clauses.never_chequered(formula, shaded, board)  # implied

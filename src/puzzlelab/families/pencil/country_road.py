@@ -6,36 +6,24 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, single_loop
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Edge,
-    Grid,
-    Link,
-    Loop,
-    Regions,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Edge, Formula, Grid, cell_name, single_loop
+from puzzlelab.pencil import Draft, InnerBorders, Loop, Regions, Solution, State, clauses, planting, urls
 
 
 class CountryRoad(Loop):
-    link = Link(
+    link = urls.Link(
         "country", urls.Borders(), urls.RoomNumbers(), variants={"e": "regions that the loop may miss"}
     )
     has_room_clues = True
 
     regions: Regions
+    borders: InnerBorders = ()
 
     @cached_property
     def gates(self) -> list[list[Edge]]:
-        """For each region, the edges that leave it."""
-        return [self.board.edges_leaving(room) for room in self.rooms]
+        """For each region, the borders of its cells. To cross one inside it is to leave and to enter."""
+        at = self.board.edges_at
+        return [[edge for cell in room for edge in at(cell) if edge in self.walls] for room in self.rooms]
 
     def faults(self, state: State) -> Iterator[str]:
         yield from state.not_one_loop(self.board)
@@ -86,6 +74,7 @@ def cnf(puzzle: CountryRoad, formula: Formula) -> Decisions[Solution]:
     for room in puzzle.rooms if len(puzzle.rooms) > 1 else ():
         gates = [line[edge] for edge in board.edges_leaving(room)]
         clauses.count(formula, gates, 2)
+    formula.at_most([line[edge] for edge in puzzle.borders], int(len(puzzle.rooms) == 1))
     for clue, number in puzzle.numbers.items():
         clauses.count(formula, [visited[cell] for cell in puzzle.room_of[clue]], number)
     clauses.never_all(formula, clauses.negated(visited), sorted(puzzle.walls))

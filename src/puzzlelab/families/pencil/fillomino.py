@@ -4,34 +4,18 @@ from collections.abc import Iterator, Sequence
 from itertools import compress, product
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, region
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Drawing,
-    Edge,
-    GameId,
-    Grid,
-    Link,
-    Numbers,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    game_ids,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Edge, Formula, Grid, cell_name, region
+from puzzlelab.pencil import Draft, Drawing, Numbers, Solution, State, clauses, game_ids, planting, urls
 
 
 class Fillomino(Numbers):
-    link = Link(
+    link = urls.Link(
         "fillomino",
         urls.Cells(),
         urls.Refused("given borders"),
         variants={"t": "regions of at most three cells"},
     )
-    game_id = GameId("Filling", game_ids.cells("[0-9]"))
+    game_id = game_ids.GameId("Filling", game_ids.cells("[0-9]"))
     small_sizes = range(2, 4)
 
     def largest(self, cell: Cell) -> int:
@@ -69,11 +53,8 @@ class Fillomino(Numbers):
             merged = board.groups(board.cells, {(a, b) for a, b in board.edges if sizes[a] != sizes[b]})
             if len(merged) == len(groups):
                 return cls.of(board, sizes), sizes
-            a, b = next(
-                (a, b)
-                for a, b in board.edges
-                if sizes[a] == sizes[b] and not any(a in g and b in g for g in groups)
-            )
+            owner = {cell: group for group in groups for cell in group}
+            a, b = next((a, b) for a, b in board.edges if sizes[a] == sizes[b] and owner[a] != owner[b])
             joined = [cell for group in groups if a in group or b in group for cell in group]
             groups = [group for group in groups if group[0] not in joined] + [joined]
             groups = groups if len(joined) < 10 else _split(random, board, groups)
@@ -124,9 +105,7 @@ def cnf(puzzle: Fillomino, formula: Formula) -> Decisions[Solution]:
             owners[cell].append(is_own)
             formula.clauses.append([-is_own, has[cell][n]])
             for near in board.neighbours(cell):
-                formula.clauses.append(
-                    [-is_own, -has[near][n], group[near]] if near in group else [-is_own, -has[near][n]]
-                )
+                formula.clauses.append([-is_own, -has[near][n], *([group[near]] if near in group else [])])
     for cell, n in givens.items():
         formula.add([has[cell][n]])
     # Any other group is counted along a tree.
@@ -143,11 +122,6 @@ def cnf(puzzle: Fillomino, formula: Formula) -> Decisions[Solution]:
     return Decisions([*border.values(), *blank], decode)
 
 
-def _within_reach(puzzle: Fillomino, root: Cell) -> dict[Cell, int]:
-    steps, size = {root: 0}, puzzle.givens[root]
-    for cell in (queue := [root]):
-        for near in puzzle.board.neighbours(cell) if steps[cell] + 1 < size else ():
-            if near not in steps and puzzle.givens.get(near, size) == size:
-                steps[near] = steps[cell] + 1
-                queue.append(near)
-    return steps
+def _within_reach(puzzle: Fillomino, root: Cell) -> list[Cell]:
+    size = puzzle.givens[root]
+    return clauses.within_reach(puzzle.board, root, size, lambda cell: puzzle.givens.get(cell, size) == size)

@@ -7,23 +7,8 @@ from random import Random
 from typing import Any
 
 from puzzlelab import PuzzleError
-from puzzlelab.modelling import Decisions, Formula
-from puzzlelab.pencil import (
-    STEPS,
-    Cell,
-    Draft,
-    Drawing,
-    GameId,
-    Grid,
-    Numbers,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    edge_between,
-    game_ids,
-    planting,
-)
+from puzzlelab.modelling import STEPS, Cell, Decisions, Formula, Grid, cell_name, edge_between
+from puzzlelab.pencil import Draft, Drawing, Numbers, Solution, State, clauses, game_ids, planting
 
 _SIGNS = {">": (0, 1), "<": (0, 1), "v": (1, 0), "^": (1, 0)}
 """A cell's sign stands between it and the cell on its right, or below it. It points at the smaller."""
@@ -55,7 +40,7 @@ def _from_game_id(board: Grid, text: str) -> dict[str, Any]:
 
 
 class Futoshiki(Numbers):
-    game_id = GameId("Unequal", _from_game_id, variants={"a": "the mode Adjacent"})
+    game_id = game_ids.GameId("Unequal", _from_game_id, variants={"a": "the mode Adjacent"})
     marks = (
         r"([1-9][0-9]{0,2})?[<>]?[v^]?",
         "a number, then < or > for its right side, then ^ or v for its foot",
@@ -104,17 +89,11 @@ class Futoshiki(Numbers):
         return drawing
 
     def to_link(self) -> str:
-        pairs = set(self.pairs)
-        return f"{self.board.width}:" + "".join(
-            str(self.givens.get((r, c), 0))
-            + "".join(
-                letter
-                for letter, (down, across) in _LETTERS.items()
-                if ((r, c), (r + down, c + across)) in pairs
-            )
-            + ","
-            for r, c in self.board.cells
-        )
+        pairs, items = set(self.pairs), []
+        for r, c in self.board.cells:
+            signs = (letter for letter, (y, x) in _LETTERS.items() if ((r, c), (r + y, c + x)) in pairs)
+            items.append(f"{self.givens.get((r, c), 0)}{''.join(signs)},")
+        return f"{self.board.width}:{''.join(items)}"
 
     @classmethod
     def planted(cls, random: Random, board: Grid) -> Draft:

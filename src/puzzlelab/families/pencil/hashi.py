@@ -8,30 +8,23 @@ from itertools import pairwise, product
 from random import Random
 
 from puzzlelab import BrokenRule
-from puzzlelab.modelling import Decisions, Formula, connected
-from puzzlelab.pencil import (
+from puzzlelab.modelling import (
     STEPS,
     Cell,
-    Draft,
-    Drawing,
+    Decisions,
     Edge,
-    GameId,
+    Formula,
     Grid,
-    Lines,
-    Link,
-    Solution,
-    State,
     cell_name,
-    clauses,
+    connected,
     edge_between,
-    game_ids,
-    urls,
 )
+from puzzlelab.pencil import Draft, Drawing, Lines, Solution, State, clauses, game_ids, urls
 
 
 class Hashi(Lines):
-    link = Link("hashi", urls.Cells())
-    game_id = GameId(
+    link = urls.Link("hashi", urls.Cells())
+    game_id = game_ids.GameId(
         "Bridges",
         game_ids.cells("[1-9]"),
         usual=r"m2|[ie]\d+",

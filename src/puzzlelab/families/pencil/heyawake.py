@@ -6,29 +6,17 @@ from collections.abc import Iterator, Mapping
 from itertools import pairwise
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, connected
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Grid,
-    Link,
-    Regions,
-    Shading,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name, connected
+from puzzlelab.pencil import Draft, InnerBorders, Regions, Shading, Solution, State, clauses, planting, urls
 
 
 class Heyawake(Shading):
-    link = Link("heyawake", urls.Borders(), urls.RoomNumbers())
+    link = urls.Link("heyawake", urls.Borders(), urls.RoomNumbers())
     marks = (r"[0-9]{1,4}|\?", "a number, or ?")
     has_room_clues = True
 
     regions: Regions
+    borders: InnerBorders = ()
 
     def faults(self, state: State) -> Iterator[str]:
         yield from state.touching(self.board, "shaded cells")
@@ -60,9 +48,8 @@ class Heyawake(Shading):
 
     @classmethod
     def _counted(cls, board: Grid, rooms: list[list[Cell]], shaded: Mapping[Cell, int | None]) -> Draft:
-        return cls.of(
-            board, {room[0]: sum(shaded[cell] == 1 for cell in room) for room in rooms}, rooms
-        ), shaded
+        counts = {room[0]: sum(shaded[cell] == 1 for cell in room) for room in rooms}
+        return cls.of(board, counts, rooms), shaded
 
 
 def cnf(puzzle: Heyawake, formula: Formula) -> Decisions[Solution]:

@@ -4,24 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from random import Random
 from typing import Any
 
-from puzzlelab.modelling import Decisions, Formula, connected
-from puzzlelab.pencil import (
-    STEPS,
-    Cell,
-    Draft,
-    GameId,
-    Grid,
-    Link,
-    Shading,
-    Solution,
-    State,
-    clauses,
-    game_ids,
-    planting,
-    urls,
-)
-
-_BASE_36 = urls.BASE_36
+from puzzlelab.modelling import STEPS, Cell, Decisions, Formula, Grid, connected
+from puzzlelab.pencil import Draft, Shading, Solution, State, clauses, game_ids, planting, urls
 
 
 class _Digits(urls.Code):
@@ -32,11 +16,11 @@ class _Digits(urls.Code):
         return ["." if code == "." else "?" if code in "%@" else str(int(code.lstrip("-"), 36))]
 
     def write(self, tokens: Sequence[str]) -> str:
-        return "".join(
-            {".": ".", "?": "@"}.get(token)
-            or (_BASE_36[n] if (n := int(token)) < 36 else f"-{_BASE_36[n // 36]}{_BASE_36[n % 36]}")
-            for token in tokens
-        )
+        def code(token: str) -> str:
+            high, low = divmod(int(token), 36)
+            return f"-{urls.BASE_36[high]}" * bool(high) + urls.BASE_36[low]
+
+        return "".join({".": ".", "?": "@"}.get(token) or code(token) for token in tokens)
 
 
 def _from_game_id(board: Grid, text: str) -> dict[str, Any]:
@@ -44,8 +28,8 @@ def _from_game_id(board: Grid, text: str) -> dict[str, Any]:
 
 
 class Hitori(Shading):
-    link = Link("hitori", urls.Cells(_Digits()))
-    game_id = GameId("Singles", _from_game_id)
+    link = urls.Link("hitori", urls.Cells(_Digits()))
+    game_id = game_ids.GameId("Singles", _from_game_id)
     marks = (r"[1-9][0-9]{0,2}|\?", "a number from 1, or ?")
     keeps_clues = True
 

@@ -7,22 +7,8 @@ from itertools import combinations
 from random import Random
 from typing import Any
 
-from puzzlelab.modelling import Decisions, Formula
-from puzzlelab.pencil import (
-    STEPS,
-    Cell,
-    Draft,
-    Drawing,
-    Grid,
-    Link,
-    Numbers,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import STEPS, Cell, Decisions, Formula, Grid, cell_name
+from puzzlelab.pencil import Draft, Drawing, Numbers, Solution, State, clauses, planting, urls
 
 _WEIGHTS = (30, 15, 4, 1, 1, 1, 4, 15, 30)
 """For a new puzzle: very low and very high digits make sums that few sets of digits have."""
@@ -65,7 +51,7 @@ class _Sums(urls.Part):
 
 
 class Kakuro(Numbers):
-    link = Link("kakuro", _Sums())
+    link = urls.Link("kakuro", _Sums())
     marks = (
         r"#|([1-3]?[1-9]|[1-4]0|4[1-5])?\\([1-3]?[1-9]|[1-4]0|4[1-5])?",
         "# for a block, or sums up to 45 down and across, as in 16\\7, 16\\ or \\7",
@@ -93,13 +79,11 @@ class Kakuro(Numbers):
         """Each run's name, its sum if that is given, and its cells."""
         runs = []
         for block, clue in self.clues.items():
-            for total, step, way in zip(
-                clue.partition("\\")[::2], ((1, 0), (0, 1)), ("down", "across"), strict=True
-            ):
+            down, _, across = clue.partition("\\")
+            for way, total, step in ("down", down, (1, 0)), ("across", across, (0, 1)):
                 if cells := self.board.ray(block, step, self.clues):
-                    runs.append(
-                        (f"{way} from {cell_name(block)}", int(total) if total.isdigit() else None, cells)
-                    )
+                    name = f"{way} from {cell_name(block)}"
+                    runs.append((name, int(total) if total.isdigit() else None, cells))
         return runs
 
     def options(self, place: Cell) -> Sequence[int]:
@@ -137,9 +121,8 @@ class Kakuro(Numbers):
             seen = {digits.get(other) for step in STEPS for other in board.ray(cell, step, blocks)}
             weights = [weight * (digit not in seen) for digit, weight in enumerate(_WEIGHTS, 1)]
             digits[cell] = random.choices(range(1, 10), weights)[0]
-        return (
-            cls._summed(board, digits) if 2 * len(digits) >= (board.height - 1) * (board.width - 1) else None
-        )
+        is_full_enough = 2 * len(digits) >= (board.height - 1) * (board.width - 1)
+        return cls._summed(board, digits) if is_full_enough else None
 
     def altered(self, random: Random, state: State, cell: Cell) -> Draft | None:
         digits = {place: digit for place, digit in state.items() if digit}
@@ -151,13 +134,10 @@ class Kakuro(Numbers):
     @classmethod
     def _summed(cls, board: Grid, digits: dict[Cell, int]) -> Draft:
         blocks = {cell for cell in board.cells if cell not in digits}
-        clues = {
-            block: "\\".join(
-                str(sum(map(digits.__getitem__, board.ray(block, step, blocks))) or "")
-                for step in ((1, 0), (0, 1))
-            )
-            for block in blocks
-        }
+        clues = {}
+        for block in blocks:
+            down, across = (board.ray(block, step, blocks) for step in ((1, 0), (0, 1)))
+            clues[block] = "\\".join(str(sum(digits[cell] for cell in run) or "") for run in (down, across))
         return cls.of(board, clues), digits
 
 

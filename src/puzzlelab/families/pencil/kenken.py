@@ -7,22 +7,8 @@ from random import Random
 from typing import Any
 
 from puzzlelab import PuzzleError
-from puzzlelab.modelling import Decisions, Formula, Unsupported
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Drawing,
-    GameId,
-    Grid,
-    Numbers,
-    Regions,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    game_ids,
-    planting,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, Unsupported, cell_name
+from puzzlelab.pencil import Draft, Drawing, Numbers, Regions, Solution, State, clauses, game_ids, planting
 
 _OPERATIONS = {"a": "+", "s": "-", "m": "x", "d": "÷"}
 """By their letters in a game ID."""
@@ -41,7 +27,7 @@ def _from_game_id(board: Grid, text: str) -> dict[str, Any]:
 
 
 class Kenken(Numbers):
-    game_id = GameId("Keen", _from_game_id, usual="m")
+    game_id = game_ids.GameId("Keen", _from_game_id, usual="m")
     marks = ("[0-9]{1,18}[-+x÷]?", "its cage's clue, such as 7+, 2-, 12x or 3÷, which may be typed 3:")
     spellings = {"*": "x", "×": "x", "/": "÷", ":": "÷", "−": "-", "–": "-"}
     is_square = has_room_clues = keeps_clues = True
@@ -56,9 +42,7 @@ class Kenken(Numbers):
     def cages(self) -> list[tuple[int, str, list[Cell]]]:
         """The number, the operation and the cells of each cage that has a clue."""
         return [
-            (int(clue), "", self.room_of[cell])
-            if clue.isdigit()
-            else (int(clue[:-1]), clue[-1], self.room_of[cell])
+            (int(clue.rstrip("-+x÷")), clue.lstrip("0123456789"), self.room_of[cell])
             for cell, clue in self.clues.items()
         ]
 
@@ -95,12 +79,8 @@ class Kenken(Numbers):
 
     @classmethod
     def planted(cls, random: Random, board: Grid) -> Draft:
-        return cls._caged(
-            random,
-            board,
-            planting.latin_square(random, board),
-            planting.rooms(random, board, (2, 2, 3, 3, 4)),
-        )
+        square = planting.latin_square(random, board)
+        return cls._caged(random, board, square, planting.rooms(random, board, (2, 2, 3, 3, 4)), {})
 
     def altered(self, random: Random, state: State, cell: Cell) -> Draft | None:
         rooms = planting.moved(random, self.board, self.rooms, cell) or self.rooms
@@ -113,19 +93,15 @@ class Kenken(Numbers):
 
     @classmethod
     def _caged(
-        cls,
-        random: Random,
-        board: Grid,
-        square: Mapping[Cell, Any],
-        rooms: list[list[Cell]],
-        old: Mapping[Any, str] | None = None,
+        cls, random: Random, board: Grid, square: Mapping[Cell, Any], rooms: list[list[Cell]], old: Any
     ) -> Draft:
+        """A cage keeps the clue that `old` has for its cells."""
         clues = {}
         for room in map(sorted, rooms):
             digits = [square[cell] for cell in room]
             operations = {1: [""], 2: "+x--÷÷÷"}.get(len(room), "+x")
             operation = random.choice([each for each in operations if _result(each, digits)])
-            clues[room[0]] = (old or {}).get(tuple(room), f"{_result(operation, digits)}{operation}")
+            clues[room[0]] = old.get(tuple(room), f"{_result(operation, digits)}{operation}")
         return cls.of(board, clues, rooms), square
 
 

@@ -5,26 +5,13 @@ Shaded cells never touch, and the rest are joined.
 from collections.abc import Iterator
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, connected
-from puzzlelab.pencil import (
-    STEPS,
-    Draft,
-    GameId,
-    Grid,
-    Link,
-    Shading,
-    Solution,
-    State,
-    clauses,
-    game_ids,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Decisions, Formula, Grid, connected
+from puzzlelab.pencil import Draft, Shading, Solution, State, clauses, game_ids, planting, urls
 
 
 class Kurodoko(Shading):
-    link = Link("kurodoko", urls.Cells())
-    game_id = GameId("Range", game_ids.cells())
+    link = urls.Link("kurodoko", urls.Cells())
+    game_id = game_ids.GameId("Range", game_ids.cells())
 
     def faults(self, state: State) -> Iterator[str]:
         yield from state.touching(self.board, "shaded cells")
@@ -40,12 +27,11 @@ class Kurodoko(Shading):
 def cnf(puzzle: Kurodoko, formula: Formula) -> Decisions[Solution]:
     """A Boolean for each cell, and for how far each number sees in each direction."""
     board, shaded = puzzle.board, puzzle.variables(formula)
+    unshaded = clauses.negated(shaded)
     for cell in puzzle.clues:
-        formula.add([-shaded[cell]])
+        formula.add([unshaded[cell]])
     for cell, number in puzzle.numbers.items():
-        clauses.in_sight(
-            formula, [[-shaded[seen] for seen in board.ray(cell, step)] for step in STEPS], number - 1
-        )
+        clauses.in_sight(formula, unshaded, board, cell, number)
     clauses.never_all(formula, shaded, board.edges)
-    connected(formula, clauses.negated(shaded), board.edges)
+    connected(formula, unshaded, board.edges)
     return puzzle.decisions(shaded)

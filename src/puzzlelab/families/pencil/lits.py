@@ -6,36 +6,25 @@ from functools import cache
 from itertools import product
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, connected
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Grid,
-    Link,
-    Regions,
-    Shading,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name, connected
+from puzzlelab.pencil import Draft, InnerBorders, Regions, Shading, Solution, State, clauses, planting, urls
 
 
 class Lits(Shading):
-    link = Link("lits", urls.Borders(), variants={"c": "", "d": "an old format"})
+    link = urls.Link("lits", urls.Borders(), variants={"c": "", "d": "an old format"})
     marks = ("", "nothing, as the puzzle is its regions")
     small_sizes = range(3, 6)
 
     regions: Regions
+    borders: InnerBorders = ()
 
     def faults(self, state: State) -> Iterator[str]:
         shape_at: dict[Cell, str] = {}
         yield from state.squares(self.board, 1, "shaded")
         for room in self.rooms:
             shaded = [cell for cell in room if state[cell] == 1]
-            if 4 not in state.possible(room) or (len(shaded) == 4 and len(self.board.groups(shaded)) > 1):
+            is_split = len(shaded) == 4 and len(self.board.groups(shaded, self.borders)) > 1
+            if is_split or 4 not in state.possible(room):
                 yield f"the shaded cells of the region at {cell_name(room[0])} are no tetromino"
             elif len(shaded) == 4:
                 shape_at |= dict.fromkeys(shaded, _letter(self.board, shaded))
@@ -108,6 +97,7 @@ def cnf(puzzle: Lits, formula: Formula) -> Decisions[Solution]:
         formula.at_most_one(shape.values())
         for cell, through in covering.items():
             formula.add([-shaded[cell], *through])
+    clauses.never_all(formula, shaded, puzzle.borders)  # a tetromino crosses none
     for (a, b), letter in product(sorted(puzzle.walls), _SHAPES):
         formula.clauses.append([-shaded[a], -shaded[b], -has_shape[a][letter], -has_shape[b][letter]])
     clauses.never_all(formula, shaded, board.squares)

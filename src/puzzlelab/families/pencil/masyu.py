@@ -6,28 +6,23 @@ import re
 from collections.abc import Iterator, Mapping
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, single_loop
-from puzzlelab.pencil import (
+from puzzlelab.modelling import (
     STEPS,
     Cell,
+    Decisions,
     Edge,
-    GameId,
+    Formula,
     Grid,
-    Link,
-    Loop,
-    Solution,
-    State,
     cell_name,
-    clauses,
     edge_between,
-    game_ids,
-    urls,
+    single_loop,
 )
+from puzzlelab.pencil import Loop, Solution, State, clauses, game_ids, urls
 
 
 class Masyu(Loop):
-    link = Link("mashu", urls.Cells(urls.CIRCLES), variants={"f": "a loop through every cell"})
-    game_id = GameId("Pearl", game_ids.cells("[WB]"), usual="n")
+    link = urls.Link("mashu", urls.Cells(urls.CIRCLES), variants={"f": "a loop through every cell"})
+    game_id = game_ids.GameId("Pearl", game_ids.cells("[WB]"), usual="n")
     marks = ("[wb]", "w for a white pearl or b for a black one")
     spellings = {"o": "w"}
     symbols = {"w": "white", "b": "black"}

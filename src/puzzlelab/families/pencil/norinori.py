@@ -4,27 +4,16 @@ from collections.abc import Iterator
 from itertools import combinations
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Grid,
-    Link,
-    Regions,
-    Shading,
-    Solution,
-    State,
-    cell_name,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name
+from puzzlelab.pencil import Draft, InnerBorders, Regions, Shading, Solution, State, planting, urls
 
 
 class Norinori(Shading):
-    link = Link("norinori", urls.Borders())
+    link = urls.Link("norinori", urls.Borders())
     marks = ("", "nothing, as the puzzle is its regions")
 
     regions: Regions
+    borders: InnerBorders = ()
 
     def faults(self, state: State) -> Iterator[str]:
         for cell in state.having(1):

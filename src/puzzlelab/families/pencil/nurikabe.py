@@ -3,24 +3,12 @@
 from collections.abc import Iterator, Sequence
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, connected, region
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Grid,
-    Link,
-    Shading,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name, connected, region
+from puzzlelab.pencil import Draft, Shading, Solution, State, clauses, planting, urls
 
 
 class Nurikabe(Shading):
-    link = Link("nurikabe", urls.Cells())
+    link = urls.Link("nurikabe", urls.Cells())
     removal = (r"\d+", "?")
     keeps_clues = True
 
@@ -79,9 +67,8 @@ def cnf(puzzle: Nurikabe, formula: Formula) -> Decisions[Solution]:
             owners[cell].append(is_own)
             formula.add([-is_own, -shaded[cell]])
             for near in board.neighbours(cell):
-                formula.add(
-                    [-is_own, shaded[near], island[near]] if near in island else [-is_own, shaded[near]]
-                )
+                formula.add([-is_own, shaded[near], *([island[near]] if near in island else [])])
+
     # Each cell is sea, or in one island.
     for cell, islands in owners.items():
         formula.add([shaded[cell], *islands])
@@ -91,15 +78,11 @@ def cnf(puzzle: Nurikabe, formula: Formula) -> Decisions[Solution]:
     return puzzle.decisions(shaded)
 
 
-def _within_reach(puzzle: Nurikabe, root: Cell) -> dict[Cell, int]:
+def _within_reach(puzzle: Nurikabe, root: Cell) -> list[Cell]:
     """The cells that this clue's island could have, keeping clear of the other clues."""
-    board, size = puzzle.board, puzzle.numbers.get(root, len(puzzle.board.cells))
-    steps = {root: 0}
-    for cell in (queue := [root]):
-        for near in board.neighbours(cell) if steps[cell] + 1 < size else ():
-            if near not in steps and not any(
-                other != root and other in puzzle.clues for other in (near, *board.neighbours(near))
-            ):
-                steps[near] = steps[cell] + 1
-                queue.append(near)
-    return steps
+
+    def is_clear(cell: Cell) -> bool:
+        return all(near == root or near not in puzzle.clues for near in (cell, *board.neighbours(cell)))
+
+    board = puzzle.board
+    return clauses.within_reach(board, root, puzzle.numbers.get(root, len(board.cells)), is_clear)

@@ -3,28 +3,15 @@
 from collections.abc import Iterator, Mapping
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula
-from puzzlelab.pencil import (
-    STEPS,
-    Cell,
-    Draft,
-    Grid,
-    Link,
-    Numbers,
-    Regions,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import STEPS, Cell, Decisions, Formula, Grid, cell_name
+from puzzlelab.pencil import Draft, InnerBorders, Numbers, Regions, Solution, State, clauses, planting, urls
 
 
 class RippleEffect(Numbers):
-    link = Link("ripple", urls.Borders(), urls.Cells(), urls.Refused("cells cut out of the board"))
+    link = urls.Link("ripple", urls.Borders(), urls.Cells(), urls.Refused("cells cut out of the board"))
 
     regions: Regions
+    borders: InnerBorders = ()
 
     def largest(self, cell: Cell) -> int:
         return len(self.room_of[cell])
@@ -60,17 +47,9 @@ class RippleEffect(Numbers):
 def _filling(numbers: Mapping[Cell, int], room: list[Cell]) -> dict[Cell, int] | None:
     filling: dict[Cell, int] = {}
     for number in range(len(room), 0, -1):
-        free = (cell for cell in room if cell not in filling)
-        clear = (
-            (r, c)
-            for r, c in free
-            if all(
-                numbers.get((r + down * gap, c + across * gap)) != number
-                for down, across in STEPS
-                for gap in range(1, number + 1)
-            )
-        )
-        if (cell := next(clear, None)) is None:
+        reach = [(down * gap, across * gap) for down, across in STEPS for gap in range(1, number + 1)]
+        clear = ((r, c) for r, c in room if all(numbers.get((r + y, c + x)) != number for y, x in reach))
+        if (cell := next((cell for cell in clear if cell not in filling), None)) is None:
             return None
         filling[cell] = number
     return filling

@@ -4,28 +4,13 @@ from collections.abc import Iterator
 from itertools import product
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Drawing,
-    Edge,
-    GameId,
-    Grid,
-    Lines,
-    Link,
-    Solution,
-    State,
-    cell_name,
-    game_ids,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Edge, Formula, Grid, cell_name
+from puzzlelab.pencil import Draft, Drawing, Lines, Solution, State, game_ids, planting, urls
 
 
 class Shikaku(Lines):
-    link = Link("shikaku", urls.Cells())
-    game_id = GameId("Rect", game_ids.cells(), usual=r"e[\d.]+|a")
+    link = urls.Link("shikaku", urls.Cells())
+    game_id = game_ids.GameId("Rect", game_ids.cells(), usual=r"e[\d.]+|a")
     removal = (r"\d+", "?")
     keeps_clues = True
 
@@ -77,18 +62,12 @@ def cnf(puzzle: Shikaku, formula: Formula) -> Decisions[Solution]:
     covering: dict[Cell, list[int]] = {cell: [] for cell in board.cells}
     for clue in puzzle.clues:
         for rows, columns in _rectangles(puzzle, clue):
-            is_chosen = formula.var()
-            for cell in product(rows, columns):
+            is_chosen, inside = formula.var(), dict.fromkeys(product(rows, columns))
+            for cell in inside:
                 covering[cell].append(is_chosen)
             # It has borders all around it, and none inside. So no two overlap.
-            for r, c in product(rows, range(max(columns[0] - 1, 0), min(columns.stop, board.width - 1))):
-                is_border = border[(r, c), (r, c + 1)]
-                formula.clauses.append(
-                    [-is_chosen, -is_border if columns[0] <= c < columns[-1] else is_border]
-                )
-            for r, c in product(range(max(rows[0] - 1, 0), min(rows.stop, board.height - 1)), columns):
-                is_border = border[(r, c), (r + 1, c)]
-                formula.clauses.append([-is_chosen, -is_border if rows[0] <= r < rows[-1] else is_border])
+            formula.clauses += [[-is_chosen, -border[edge]] for edge in board.edges_within(inside)]
+            formula.clauses += [[-is_chosen, border[edge]] for edge in board.edges_leaving(inside)]
     formula.clauses += covering.values()
     return puzzle.decisions(border)
 

@@ -3,22 +3,12 @@
 from collections.abc import Iterator, Mapping
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, single_loop
-from puzzlelab.pencil import (
-    Edge,
-    Grid,
-    Link,
-    Loop,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    urls,
-)
+from puzzlelab.modelling import Decisions, Edge, Formula, Grid, cell_name, single_loop
+from puzzlelab.pencil import Loop, Solution, State, clauses, urls
 
 
 class SimpleLoop(Loop):
-    link = Link("simpleloop", urls.Cells(urls.BLOCKS))
+    link = urls.Link("simpleloop", urls.Cells(urls.BLOCKS))
     marks = ("#", "# for a block")
     spellings = {"x": "#"}
     symbols = {"#": "block"}

@@ -4,22 +4,11 @@ from collections.abc import Iterator, Sequence
 from random import Random
 from typing import Any
 
+from pydantic import field_validator
+
 from puzzlelab import PuzzleError
-from puzzlelab.modelling import Decisions, Formula
-from puzzlelab.pencil import (
-    Draft,
-    GameId,
-    Grid,
-    Link,
-    Numbers,
-    Side,
-    Solution,
-    State,
-    clauses,
-    game_ids,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Decisions, Formula, Grid
+from puzzlelab.pencil import Draft, Numbers, Side, Solution, State, clauses, game_ids, planting, urls
 
 _SIDES = ("top", "bottom", "left", "right")
 
@@ -34,14 +23,19 @@ def _from_game_id(board: Grid, text: str) -> dict[str, Any]:
 
 
 class Skyscrapers(Numbers):
-    link = Link("skyscrapers", urls.Outside(*_SIDES), urls.Cells(optional=True))
-    game_id = GameId("Towers", _from_game_id)
+    link = urls.Link("skyscrapers", urls.Outside(*_SIDES), urls.Cells(optional=True))
+    game_id = game_ids.GameId("Towers", _from_game_id)
     is_square = True
 
     top: Side = ()
     bottom: Side = ()
     left: Side = ()
     right: Side = ()
+
+    @field_validator(*_SIDES)
+    @classmethod
+    def _zero_is_no_clue(cls, side: Sequence[str]) -> tuple[str, ...]:
+        return tuple(clue if clue.strip("0") else "." for clue in side)
 
     def faults(self, state: State) -> Iterator[str]:
         yield from state.repeats(self.board.rows, "row")
@@ -79,10 +73,8 @@ def cnf(puzzle: Skyscrapers, formula: Formula) -> Decisions[Solution]:
         for at, cell in enumerate(line):
             seen.append(is_seen := formula.var())
             for height, is_here in tower[cell].items():
-                formula.clauses += [
-                    [-is_here, reached[height], is_seen],
-                    [-is_here, -reached[height], -is_seen],
-                ]
+                formula.add([-is_here, reached[height], is_seen])
+                formula.add([-is_here, -reached[height], -is_seen])
                 if height > len(line) - number + at + 1:  # implied: too few would be left to see
                     formula.add([-is_here])
             taller: list[int] = []

@@ -3,28 +3,13 @@
 from collections.abc import Iterator
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, single_loop
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Drawing,
-    GameId,
-    Grid,
-    Link,
-    Loop,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    game_ids,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name, single_loop
+from puzzlelab.pencil import Draft, Drawing, Loop, Solution, State, clauses, game_ids, planting, urls
 
 
 class Slitherlink(Loop):
-    link = Link("slither", urls.Cells(urls.UpToFour()), variants={"f": "a loop through every point"})
-    game_id = GameId(
+    link = urls.Link("slither", urls.Cells(urls.UpToFour()), variants={"f": "a loop through every point"})
+    game_id = game_ids.GameId(
         "Loopy", game_ids.cells("[0-4]"), usual="t0", variants={"t": "a grid that is not of squares"}
     )
     marks = (r"[0-4?]", "0 to 4, or ?")
@@ -48,9 +33,8 @@ class Slitherlink(Loop):
     @classmethod
     def planted(cls, random: Random, board: Grid) -> Draft:
         loop = planting.loop(random, board.corners)
-        return cls.of(
-            board, {cell: sum(side in loop for side in board.sides(cell)) for cell in board.cells}
-        ), loop
+        numbers = {cell: sum(side in loop for side in board.sides(cell)) for cell in board.cells}
+        return cls.of(board, numbers), loop
 
 
 def cnf(puzzle: Slitherlink, formula: Formula) -> Decisions[Solution]:

@@ -5,17 +5,15 @@ from random import Random
 
 from pydantic import Field
 
-from puzzlelab.modelling import Decisions, Formula
+from puzzlelab.modelling import Decisions, Formula, Grid, cell_name
 from puzzlelab.pencil import (
     Draft,
     Drawing,
-    Grid,
-    Link,
+    InnerBorders,
     Regions,
     Shading,
     Solution,
     State,
-    cell_name,
     clauses,
     planting,
     urls,
@@ -23,13 +21,14 @@ from puzzlelab.pencil import (
 
 
 class StarBattle(Shading):
-    link = Link("starbattle", urls.Count("stars"), urls.Borders())
+    link = urls.Link("starbattle", urls.Count("stars"), urls.Borders())
     marks = ("", "nothing, as the puzzle is its regions")
     symbol = "star"
     is_square = True
     small_sizes = range(4, 7)
 
     regions: Regions
+    borders: InnerBorders = ()
     stars: int = Field(ge=1, le=99, description="In each row, column and region.")
 
     def faults(self, state: State) -> Iterator[str]:

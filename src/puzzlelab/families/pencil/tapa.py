@@ -7,21 +7,8 @@ from functools import cache
 from itertools import groupby, product
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, connected
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Drawing,
-    Grid,
-    Link,
-    Shading,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name, connected
+from puzzlelab.pencil import Draft, Drawing, Shading, Solution, State, clauses, planting, urls
 
 _RING = ((-1, -1), (-1, 0), (-1, 1), (0, 1), (1, 1), (1, 0), (1, -1), (0, -1))
 
@@ -42,7 +29,7 @@ _CODE = urls.Spaced("[0-9.]|[a-c][0-9a-z]|d[0-7]", _CLUE_OF.__getitem__, lambda 
 
 
 class Tapa(Shading):
-    link = Link("tapa", urls.Cells(_CODE))
+    link = urls.Link("tapa", urls.Cells(_CODE))
     marks = ("0|[1-8?]{1,4}", "a digit or ? for each run, such as 13")
 
     def faults(self, state: State) -> Iterator[str]:

@@ -8,23 +8,8 @@ from random import Random
 from typing import Any
 
 from puzzlelab import PuzzleError
-from puzzlelab.modelling import Decisions, Formula
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    GameId,
-    Grid,
-    Link,
-    Shading,
-    Side,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    game_ids,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name
+from puzzlelab.pencil import Draft, Shading, Side, Solution, State, clauses, game_ids, planting, urls
 
 
 class _Trees(urls.Code):
@@ -53,8 +38,8 @@ def _from_game_id(board: Grid, text: str) -> dict[str, Any]:
 
 
 class Tents(Shading):
-    link = Link("tents", urls.Outside("top", "left"), urls.Cells(_Trees()))
-    game_id = GameId("Tents", _from_game_id)
+    link = urls.Link("tents", urls.Outside("top", "left"), urls.Cells(_Trees()))
+    game_id = game_ids.GameId("Tents", _from_game_id)
     marks = ("t", "t for a tree")
     spellings = {"x": "t"}
     symbols = {"t": "tree"}
@@ -76,9 +61,8 @@ class Tents(Shading):
         # As tents do not touch, those of a camp can be paired with its trees if they are as many.
         unlike = {(a, b) for a, b in board.edges if (a in trees) == (b in trees)}
         for camp in board.groups([*trees, *state.allowing(1)], unlike):
-            if sum(cell in trees for cell in camp) not in state.possible(
-                cell for cell in camp if cell not in trees
-            ):
+            pitches = [cell for cell in camp if cell not in trees]
+            if len(camp) - len(pitches) not in state.possible(pitches):
                 yield f"the trees and tents at {cell_name(camp[0])} cannot be paired"
 
     @classmethod

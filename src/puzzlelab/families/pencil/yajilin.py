@@ -6,22 +6,8 @@ from collections.abc import Iterator, Mapping
 from functools import cached_property
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, single_loop
-from puzzlelab.pencil import (
-    STEPS,
-    Cell,
-    Drawing,
-    Edge,
-    Grid,
-    Link,
-    Loop,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import STEPS, Cell, Decisions, Edge, Formula, Grid, cell_name, single_loop
+from puzzlelab.pencil import Drawing, Loop, Solution, State, clauses, planting, urls
 
 _ARROWS = dict(zip("^>v<", STEPS, strict=True))
 _IN_A_URL = ("", "^", "v", "<", ">")
@@ -44,7 +30,9 @@ _CODE = urls.Spaced(r"\+|[0-4][0-9a-f.]|[5-9][0-9a-f]{2}|-[0-4][0-9a-f]{3}", _cl
 
 
 class Yajilin(Loop):
-    link = Link("yajilin", urls.Cells(_CODE), variants={"b": "", "o": "shaded cells outside the loop only"})
+    link = urls.Link(
+        "yajilin", urls.Cells(_CODE), variants={"b": "", "o": "shaded cells outside the loop only"}
+    )
     marks = (r"[0-9]{1,3}[\^>v<]|\?[\^>v<]?", "a number and an arrow, such as 2> or 0v, or ? for a block")
     spellings = {"#": "?", "x": "?", "n": "^", "e": ">", "s": "v", "w": "<"}
     removal = (r"\d+", "?")
@@ -54,14 +42,12 @@ class Yajilin(Loop):
     @cached_property
     def arrows(self) -> dict[Cell, tuple[int, list[Cell]]]:
         """Each arrow's number, and the blank cells that it points at."""
-        return {
-            cell: (
-                int(clue[:-1]),
-                [seen for seen in self.board.ray(cell, _ARROWS[clue[-1]]) if seen not in self.clues],
-            )
-            for cell, clue in self.clues.items()
-            if clue[0] != "?"
-        }
+        arrows = {}
+        for cell, clue in self.clues.items():
+            if clue[0] != "?":
+                ray = self.board.ray(cell, _ARROWS[clue[-1]])
+                arrows[cell] = int(clue[:-1]), [seen for seen in ray if seen not in self.clues]
+        return arrows
 
     def shading(self, state: State) -> State:
         visits = {cell: self.visits(state, cell) for cell in self.board.cells if cell not in self.clues}

@@ -5,25 +5,12 @@ from collections.abc import Iterator
 from itertools import pairwise
 from random import Random
 
-from puzzlelab.modelling import Decisions, Formula, connected
-from puzzlelab.pencil import (
-    Cell,
-    Draft,
-    Drawing,
-    Grid,
-    Link,
-    Shading,
-    Solution,
-    State,
-    cell_name,
-    clauses,
-    planting,
-    urls,
-)
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name, connected
+from puzzlelab.pencil import Draft, Drawing, Shading, Solution, State, clauses, planting, urls
 
 
 class YinYang(Shading):
-    link = Link("yinyang", urls.Cells(urls.CIRCLES))
+    link = urls.Link("yinyang", urls.Cells(urls.CIRCLES))
     marks = ("[wb]", "w for white or b for black")
     spellings = {"#": "b", "o": "w"}
     symbols = {"w": "white", "b": "black"}

@@ -3,12 +3,13 @@
 import re
 from typing import Any
 
+from puzzlelab.core.grid import Grid, cell_name
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.io.links import Shared
-from puzzlelab.pencil import Grid, Link, cell_name, game_ids, urls
+from puzzlelab.pencil import game_ids, urls
 from puzzlelab.pencil.text import Tokens
 
-_LINK = Link("sudoku", urls.Cells())
+_LINK = urls.Link("sudoku", urls.Cells())
 _BOXES = {4: (2, 2), 6: (2, 3), 9: (3, 3), 16: (4, 4), 25: (5, 5)}
 _LARGEST = 25
 
