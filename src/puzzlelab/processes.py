@@ -1,5 +1,6 @@
 """Starting, watching and killing child processes, on Linux, macOS and Windows."""
 
+import _imp
 import ctypes
 import faulthandler
 import gc
@@ -253,7 +254,7 @@ def fork(serve: Callable[[BinaryIO, BinaryIO], None], keeps_streams: bool) -> Ch
         with suppress(OSError, ValueError, AttributeError):
             stream.flush()
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of threads, which are idle
-        pid = os.fork()
+        pid = _fork_between_imports()
     if pid:
         for end in (requests[0], replies[1], lifeline[0]):
             os.close(end)
@@ -272,6 +273,22 @@ def fork(serve: Callable[[BinaryIO, BinaryIO], None], keeps_streams: bool) -> Ch
         serve(*_settle_in(requests[0], replies[1], lifeline[0], keeps_streams))
     finally:
         os._exit(1)
+
+
+def _fork_between_imports() -> int:
+    """A fork during another thread's import gets half the module, and waits for its lock for ever."""
+    assert sys.platform != "win32"
+    locks = getattr(sys.modules["importlib._bootstrap"], "_module_locks", {})
+    until = time.monotonic() + 2  # the import may be what waits for us
+    while True:
+        _imp.acquire_lock()  # so that no import begins meanwhile
+        try:
+            owners = {lock.owner for each in list(locks.values()) if (lock := each())}
+            if owners <= {threading.get_ident()} or time.monotonic() > until:
+                return os.fork()
+        finally:
+            _imp.release_lock()
+        time.sleep(0.005)
 
 
 def spawn(code: str, environment: Mapping[str, str], keeps_streams: bool) -> Child:

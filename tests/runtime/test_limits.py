@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 import time
 
@@ -172,3 +173,14 @@ def test_a_worker_that_left_by_itself_does_not_harm_the_next():
     later.kill()
     for each in taken:
         os.close(each)
+
+
+def test_a_worker_can_start_while_another_thread_imports(tmp_path, monkeypatch):
+    (tmp_path / "slow_to_import.py").write_text("import time\ntime.sleep(0.3)\nanswer = 42\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    threading.Thread(target=__import__, args=("slow_to_import",)).start()
+    while "slow_to_import" not in sys.modules:
+        time.sleep(0.001)
+    worker = Worker()
+    assert worker.call(eval, "__import__('slow_to_import').answer", seconds=20) == 42
+    worker.kill()
