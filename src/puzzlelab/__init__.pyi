@@ -17,9 +17,9 @@ from .families.peg.rules import Peg as Peg
 from .families.permutations import Permutations as Permutations
 from .families.sudoku.rules import Sudoku as Sudoku
 from .io.board import Board as Board
+from .kernels.cache import cached_table as cached_table
 from .kernels.kernel import helper as helper
 from .kernels.kernel import kernel as kernel
-from .kernels.tables import cached_table as cached_table
 from .moves.family import MoveFamily as MoveFamily
 from .moves.puzzle import MovePuzzle as MovePuzzle
 from .verbs.check import check as check

@@ -13,7 +13,7 @@ from puzzlelab.core.monitor import Monitor
 from puzzlelab.engines.choice import ModelChoice
 from puzzlelab.errors import BrokenRule
 from puzzlelab.imported import flatzinc_rules
-from puzzlelab.imported.rules import ImportedModel
+from puzzlelab.imported.family import ImportedModel
 from puzzlelab.imported.statement import values_in
 
 SIGNATURES = {

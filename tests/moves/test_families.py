@@ -11,7 +11,7 @@ from puzzlelab import PuzzleError
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.families import family_named
 from puzzlelab.families.sliding.rules import Sliding
-from puzzlelab.kernels import tables
+from puzzlelab.kernels import cache
 from tests.helpers import assert_every_method_agrees
 
 KLOTSKI = {"board": "ABBC/ABBC/DEEF/DGHF/I..J", "finish": "..../..../..../.BB./.BB."}
@@ -70,10 +70,10 @@ def test_a_damaged_table_is_built_again(tmp_path, monkeypatch):
         built.append(size)
         return np.arange(size) ** 2
 
-    monkeypatch.setattr(tables, "cache_folder", lambda _: tmp_path)
+    monkeypatch.setattr(cache, "cache_folder", lambda _: tmp_path)
     for is_damaged in (False, True, False):
         assert puzzlelab.cached_table(squares, Monitor(), 1000)[30] == 900
-        tables._in_memory.clear()
+        cache._in_memory.clear()
         (path,) = tmp_path.iterdir()
         if is_damaged:
             path.write_bytes(path.read_bytes().replace((900).to_bytes(8, "little"), bytes(8)))

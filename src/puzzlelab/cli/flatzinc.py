@@ -11,9 +11,9 @@ from typing import Any, NoReturn
 
 from puzzlelab.core.result import Question
 from puzzlelab.errors import Crash, PuzzleError
+from puzzlelab.imported.family import ImportedModel
 from puzzlelab.imported.files import SOLVER_CONFIGURATION, read_model
 from puzzlelab.imported.flatzinc import FlatZinc
-from puzzlelab.imported.rules import ImportedModel
 from puzzlelab.io.files import write_atomically
 from puzzlelab.io.source import Source
 from puzzlelab.runtime.answer import answer

@@ -1,9 +1,11 @@
 """The cells and edges of a rectangular grid."""
 
+import re
 from collections.abc import Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import product
+from typing import Any
 
 Cell = tuple[int, int]
 """A row and a column, from 0."""
@@ -17,6 +19,12 @@ STEPS = ((-1, 0), (0, 1), (1, 0), (0, -1))
 @lru_cache(maxsize=10_000)
 def cell_name(cell: Cell) -> str:
     return f"r{cell[0] + 1}c{cell[1] + 1}"
+
+
+def rows_of(board: Any) -> list[str]:
+    """A board with one character to a cell: nested lists, or text with / or a line break between rows."""
+    text = "/".join(map("".join, board)) if isinstance(board, list | tuple) else str(board)
+    return [row for line in re.split("[/\n]", text) if (row := re.sub(r"[\s,;|]", "", line))]
 
 
 def edge_between(a: Cell, b: Cell) -> Edge:

@@ -155,9 +155,8 @@ def cpsat(puzzle: Alphametic, model: "CpModel") -> Decisions[str]:
         for picked in product(*(enumerate(reversed(word)) for word in words)):
             value = digit[picked[0][1]]
             for number, (_, mark) in enumerate(picked[1:], 2):
-                model.add_multiplication_equality(
-                    times := model.new_int_var(0, 9**number, ""), [value, digit[mark]]
-                )
+                times = model.new_int_var(0, 9**number, "")
+                model.add_multiplication_equality(times, [value, digit[mark]])
                 value = times
             columns.setdefault(sum(place for place, _ in picked), []).append(sign * value)
             most += 9 ** (len(words) - 1)
@@ -177,19 +176,13 @@ def cpsat_one_equation(puzzle: Alphametic, model: "CpModel") -> Decisions[str]:
     digit, decisions = _different_digits(puzzle, model)
     signed = []
     for term, sign in puzzle.terms:
-        value, length = None, 0
-        for word in term.split("*"):
-            number, length = (
-                sum(10**power * digit[mark] for power, mark in enumerate(word[::-1])),
-                length + len(word),
-            )
-            if value is not None:
-                model.add_multiplication_equality(
-                    times := model.new_int_var(0, 10**length, ""), [value, number]
-                )
-                number = times
-            value = number
-        signed.append(sign * value)  # type: ignore[operator]
+        words = term.split("*")
+        value, *others = (sum(10**at * digit[mark] for at, mark in enumerate(word[::-1])) for word in words)
+        for taken, number in enumerate(others, 2):
+            times = model.new_int_var(0, 10 ** len("".join(words[:taken])), "")
+            model.add_multiplication_equality(times, [value, number])
+            value = times
+        signed.append(sign * value)
     model.add(sum(signed) == 0)
     return decisions
 

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Any, Self
 from pydantic import Field, field_validator, model_validator
 
 from puzzlelab import Board, MovePuzzle
-from puzzlelab.modelling import Action, Decisions, Unsupported, cell_name, plan
+from puzzlelab.modelling import Action, Decisions, Unsupported, cell_name, plan, rows_of
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -39,8 +39,7 @@ class Blocks(MovePuzzle):
     @field_validator("board", "finish", mode="before")
     @classmethod
     def _read_rows(cls, board: Any) -> str:
-        text = "/".join(map("".join, board)) if isinstance(board, list | tuple) else str(board)
-        rows = [row for line in re.split("[/\n]", text) if (row := re.sub(r"[\s,;|]", "", line))]
+        rows = rows_of(board)
         if len(set(map(len, rows))) != 1 or len(rows) * len(rows[0]) > _MOST_SQUARES:
             raise ValueError(f"its rows must have one length, with up to {_MOST_SQUARES} squares in all")
         text = re.sub("[_-]", EMPTY, "/".join(rows))
@@ -239,10 +238,8 @@ def cpsat(puzzle: Blocks, model: "CpModel", stage: int) -> Decisions[tuple[str, 
                     ):
                         routes.append((there, longer))
                         needed.setdefault(there, []).append(longer)
-                        removes, adds = (
-                            [(kind, here), *covers[there] - before],
-                            [(kind, there), *before - covers[there]],
-                        )
+                        removes = [(kind, here), *covers[there] - before]
+                        adds = [(kind, there), *before - covers[there]]
                         slides.append(Action(_move_name(here, there), removes, adds, needs=longer))
                 if len(slides) > _MOST_ROUTES:
                     raise Unsupported(f"the empty squares leave over {_MOST_ROUTES:,} routes to state")
@@ -262,10 +259,8 @@ def cases(random: Random) -> Iterator[Blocks]:
                 _squares_by_mark("/".join(random.choice(shapes)))["#"], random.choice(sorted(free))
             )
             if squares < free:
-                name, free = (
-                    names.pop(0 if len(names) == 13 else random.choice((0, 0, 0, 0, -1))),
-                    free - squares,
-                )
+                name = names.pop(0 if len(names) == 13 else random.choice((0, 0, 0, 0, -1)))
+                free -= squares
                 for row, column in squares:
                     rows[row][column] = name
         if len(names) == 13:

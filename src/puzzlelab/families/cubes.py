@@ -113,7 +113,7 @@ class _LeastX(Search[Cubes, int]):
             yield best
 
 
-def past_64_bits() -> Unsupported:
+def _past_64_bits() -> Unsupported:
     return Unsupported("the search has reached the end of 64-bit integers; the strategy plain has no limit")
 
 
@@ -206,7 +206,7 @@ class Loops(_LeastX):
         a, least = 2, _NONE_YET
         while a:
             if a > _LARGEST_A:
-                raise past_64_bits()
+                raise _past_64_bits()
             a, least, probes = _raise_a(a, least, sign, self.puzzle.ways, slots, self.monitor.flag)
             self.monitor.nodes += probes
             self.monitor.check()
@@ -274,7 +274,7 @@ class Windows(_LeastX):
             next_b, start = advanced, end
             if listed < aim:
                 width *= 2
-        raise past_64_bits()
+        raise _past_64_bits()
 
 
 def _first_run(values: Array, length: int) -> int | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import count, pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self
@@ -185,8 +186,8 @@ def _jump(
 
 
 class _Walk(CompiledSearch[Digits, int]):
-    def advance(self, number: int, end: int, found: Array) -> tuple[int, int, int]:
-        raise NotImplementedError
+    @abstractmethod
+    def advance(self, number: int, end: int, found: Array) -> tuple[int, int, int]: ...
 
     def solutions(self, best: int | None) -> Iterator[int]:
         for found in self._rounds((1, _end(self.puzzle))):

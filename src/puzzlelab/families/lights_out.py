@@ -128,12 +128,8 @@ def search(puzzle: LightsOut) -> Iterator[Presses]:
 
     quiet = []  # sets of presses that change nothing
     for press in range(size):
-        near = [
-            press,
-            press - width,
-            press + width,
-            *(press + s for s in (-1, 1) if 0 <= press % width + s < width),
-        ]
+        near = [press, press - width, press + width]
+        near += [press + step for step in (-1, 1) if 0 <= press % width + step < width]
         lights, presses = reduced(sum(1 << light for light in near if 0 <= light < size), 1 << press)
         if lights:
             effects[lights.bit_length()] = lights, presses

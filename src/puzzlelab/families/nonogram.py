@@ -41,9 +41,8 @@ class Nonogram(Puzzle[Picture]):
     columns: tuple[Clue, ...] = Field(min_length=1, max_length=200, description="From the left, likewise.")
 
     def check(self, picture: Picture) -> None:
-        if [len(row) for row in picture] != [len(self.columns)] * len(self.rows) or set(
-            "".join(picture)
-        ) - set("#."):
+        has_shape = [len(row) for row in picture] == [len(self.columns)] * len(self.rows)
+        if not has_shape or "".join(picture).strip("#."):
             raise BrokenRule(f"it is not {len(self.rows)} rows of {len(self.columns)} squares, each # or .")
         for kind, lines, clues in ("row", picture, self.rows), ("column", _turned(picture), self.columns):
             for number, (line, clue) in enumerate(zip(lines, clues, strict=True), 1):
@@ -52,11 +51,9 @@ class Nonogram(Puzzle[Picture]):
 
     def obstacle(self) -> str | None:
         by_rows, by_columns = (sum(map(sum, clues)) for clues in (self.rows, self.columns))
-        return (
-            None
-            if by_rows == by_columns
-            else f"the rows shade {by_rows} squares, and the columns {by_columns}"
-        )
+        if by_rows == by_columns:
+            return None
+        return f"the rows shade {by_rows} squares, and the columns {by_columns}"
 
     def symmetries(self) -> list[Callable[[Picture], Picture]]:
         """Those of the eight symmetries of a square that leave the clues as they are."""
@@ -69,10 +66,8 @@ class Nonogram(Puzzle[Picture]):
         def keeps_clues(turn: bool, down: int, across: int) -> bool:
             rows, columns = (self.columns, self.rows) if turn else (self.rows, self.columns)
             rows_moved = tuple(clue[::across] for clue in rows[::down])
-            return (rows_moved, tuple(clue[::down] for clue in columns[::across])) == (
-                self.rows,
-                self.columns,
-            )
+            columns_moved = tuple(clue[::down] for clue in columns[::across])
+            return (rows_moved, columns_moved) == (self.rows, self.columns)
 
         ways = [(turn, down, across) for turn in (False, True) for down in (1, -1) for across in (1, -1)]
         return [moving(*way) for way in ways if keeps_clues(*way)]
@@ -167,7 +162,7 @@ def _solved_line(clue: tuple[int, ...], line: str) -> str | None:
 
 def cpsat(puzzle: Nonogram, model: "CpModel") -> Decisions[Picture]:
     """A Boolean for each square, and for each line an automaton that accepts its clue."""
-    shaded, lines = _squares(puzzle, lambda name: model.new_bool_var(name))
+    shaded, lines = _squares(puzzle, model.new_bool_var)
     for clue, line in lines:
         if sum(clue) > len(line):
             model.add_bool_or([])

@@ -1,6 +1,7 @@
 """Put the numbers 1 to size in a row, each once."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import permutations
 from random import Random
@@ -158,9 +159,9 @@ class _OrderWalk(Walk[Order]):
 class _Compiled(CompiledSearch[Permutations, Order]):
     advance: ClassVar[Kernel]
 
+    @abstractmethod
     def unused(self, start: Order) -> Array:
         """The kernel's record of the numbers that are left after `start`."""
-        raise NotImplementedError
 
     def solutions(self, best: int | None) -> Iterator[Order]:
         return self._walk(()).listed(self.monitor)

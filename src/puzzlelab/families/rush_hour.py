@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from pydantic import Field, field_validator, model_validator
 
 from puzzlelab import Board, MovePuzzle, PuzzleError
-from puzzlelab.modelling import Action, Decisions, plan
+from puzzlelab.modelling import Action, Decisions, plan, rows_of
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -45,8 +45,7 @@ class RushHour(MovePuzzle):
     @field_validator("board", mode="before")
     @classmethod
     def _read_board(cls, board: Any) -> str:
-        text = "/".join(map("".join, board)) if isinstance(board, list | tuple) else str(board)
-        rows = [row for line in re.split("[/\n]", text) if (row := re.sub(r"[\s,;|]", "", line))]
+        rows = rows_of(board)
         marks, side = "".join(rows), isqrt(sum(map(len, rows)))
         if side**2 != len(marks) or not 3 <= side <= 12 or (len(rows) > 1 and set(map(len, rows)) != {side}):
             raise ValueError(
@@ -115,10 +114,8 @@ class RushHour(MovePuzzle):
             for step in (-1, 1):
                 to = offset + step
                 while 0 <= to < len(masks) and not masks[to] & others:
-                    yield (
-                        f"{self.cars[index].name}{to - offset:+}",
-                        (*offsets[:index], to, *offsets[index + 1 :]),
-                    )
+                    after = (*offsets[:index], to, *offsets[index + 1 :])
+                    yield f"{self.cars[index].name}{to - offset:+}", after
                     to += step
 
     def is_solved(self, offsets: Offsets) -> bool:

@@ -60,11 +60,6 @@ def _is_true(literal: int, values: Values) -> bool:
     return bool(values[abs(literal) - 1] == (literal > 0))
 
 
-def _reference(literal: int) -> int:
-    """CP-SAT numbers its variables from 0, and negates one with `~`."""
-    return literal - 1 if literal > 0 else literal
-
-
 def _new_booleans(model: CpModel, names: Sequence[str]) -> list[Affine]:
     return [Affine(model.new_bool_var(name).index) for name in names]
 
@@ -103,7 +98,8 @@ class Dimacs(Statement):
                     if literal:
                         clause.append(literal)
                     else:
-                        self._add(clause, line)
+                        self.clauses.append(clause)
+                        self._lines.append(line)
                         clause = []
         if not header:
             raise Malformed("it has no header `p cnf VARIABLES CLAUSES`")
@@ -117,10 +113,6 @@ class Dimacs(Statement):
         self.names = list(map(str, range(1, variables + 1)))
         self.outputs = _shown(shown, variables)
 
-    def _add(self, clause: list[int], line: int) -> None:
-        self.clauses.append(clause)
-        self._lines.append(line)
-
     def rules(self) -> Iterable[Rule]:
         def holds(clause: list[int], values: Values) -> bool:
             return any(_is_true(literal, values) for literal in clause)
@@ -132,8 +124,8 @@ class Dimacs(Statement):
 
     def fill(self, model: CpModel, decisions: Collection[int]) -> Sequence[Affine]:
         variables = _new_booleans(model, self.names)
-        for clause in self.clauses:
-            model.proto.constraints.add().bool_or.literals.extend(list(map(_reference, clause)))
+        for clause in self.clauses:  # CP-SAT numbers its variables from 0, and negates one with `~`
+            model.proto.constraints.add().bool_or.literals.extend([v - (v > 0) for v in clause])
         return variables
 
     def witness(self, given: Mapping[int, int], *, optimal: bool) -> Values | None:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from puzzlelab.errors import OutOfLimits, PuzzleError, excerpt
-from puzzlelab.imported.rules import ImportedModel
+from puzzlelab.imported.family import ImportedModel
 from puzzlelab.io.source import Source
 
 SOLVER_CONFIGURATION = Path(__file__).parent / "minizinc" / "puzzlelab.msc"

@@ -5,7 +5,6 @@ The proto is written directly, because OR-Tools' own methods pass over some cons
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from math import prod
 from typing import Any
 
 from ortools.sat.python import cp_model
@@ -203,7 +202,7 @@ class Translation:
             self._post(Call("bool_ne_reif", arguments, self._line))
         elif name == "array_bool_xor":
             literals = list(map(self._plain, result))
-            self._add("bool_xor").literals.extend(literals) if literals else self._clause([])
+            self._add("bool_xor" if literals else "bool_or").literals.extend(literals)
         else:
             literals = list(map(self._plain, inputs[0] if name.startswith("array") else inputs))
             if name.endswith("and"):  # by De Morgan's law
@@ -258,7 +257,7 @@ class Translation:
         if 0 < least == most < 64:
             self._operation("int_prod", result, [base] * most)
             return
-        if prod((most - least + 1, high - low + 1)) > _MOST_POWERS:
+        if (most - least + 1) * (high - low + 1) > _MOST_POWERS:
             raise Malformed(f"int_pow has over {_MOST_POWERS:,} pairs of base and exponent", self._line)
         rows = []
         for x in range(low, high + 1):
@@ -324,10 +323,8 @@ class Translation:
                 arcs.append((tail, head, used.variable))
         if arcs:
             body = self._add("circuit")
-            for field, column in zip(
-                (body.tails, body.heads, body.literals), zip(*arcs, strict=True), strict=True
-            ):
-                field.extend(column)
+            for field, column in zip(("tails", "heads", "literals"), zip(*arcs, strict=True), strict=True):
+                getattr(body, field).extend(column)
 
     def _intervals(self, starts: list[Term], sizes: list[Term]) -> list[int]:
         numbers = []

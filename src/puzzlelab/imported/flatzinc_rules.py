@@ -81,6 +81,20 @@ def _spans(starts: list[int], sizes: list[int]) -> list[meanings.Span]:
     return [(start, start + size) for start, size in zip(starts, sizes, strict=True)]
 
 
+def _are_apart(*arrays: list[int]) -> bool:
+    """The starts on each axis, and then the sizes on each."""
+    axes = len(arrays) // 2
+    return meanings.are_apart(zip(*map(_spans, arrays[:axes], arrays[axes:]), strict=True))
+
+
+def _fits(starts: list[int], sizes: list[int], demands: list[int], capacity: int) -> bool:
+    return meanings.fits(list(zip(_spans(starts, sizes), demands, strict=True)), capacity)
+
+
+def _are_inverse(f: list[int], f_first: int, g: list[int], g_first: int) -> bool:
+    return meanings.are_inverse([x - g_first for x in f], [x - f_first for x in g])
+
+
 # In a signature, i is an integer, b a Boolean, n a fixed number and s a fixed set. A capital is an array.
 
 _COMPARISONS = {name: getattr(operator, name) for name in ("eq", "ne", "le", "lt", "ge", "gt")}
@@ -126,23 +140,12 @@ _RELATIONS: dict[str, tuple[str, Callable[..., Any]]] = {
     "array_int_minimum": ("iI", lambda least, x: least == min(x, default=None)),
     "all_different_int": ("I", meanings.are_different),
     "puzzlelab_table": ("IN", lambda x, t: any(x == t[at : at + len(x)] for at in range(0, len(t), len(x)))),
-    "puzzlelab_inverse": (
-        "InIn",
-        lambda f, f_first, g, g_first: meanings.are_inverse(
-            [x - g_first for x in f], [x - f_first for x in g]
-        ),
-    ),
+    "puzzlelab_inverse": ("InIn", _are_inverse),
     "puzzlelab_subcircuit": ("In", _is_circuit),
     "puzzlelab_regular": ("InNns", _is_regular),
-    "puzzlelab_disjunctive": ("II", lambda x, dx: meanings.are_apart(zip(_spans(x, dx), strict=True))),
-    "puzzlelab_diffn": (
-        "IIII",
-        lambda x, y, dx, dy: meanings.are_apart(zip(_spans(x, dx), _spans(y, dy), strict=True)),
-    ),
-    "puzzlelab_cumulative": (
-        "IIIi",
-        lambda x, dx, demands, most: meanings.fits(list(zip(_spans(x, dx), demands, strict=True)), most),
-    ),
+    "puzzlelab_disjunctive": ("II", _are_apart),
+    "puzzlelab_diffn": ("IIII", _are_apart),
+    "puzzlelab_cumulative": ("IIIi", _fits),
 }
 _ARRAYS_OF_ONE_LENGTH = ("_lin_", "disjunctive", "diffn", "cumulative", "inverse")
 _KINDS = {"i": "an integer", "b": "a Boolean", "n": "a fixed number", "s": "a fixed set"}
@@ -181,10 +184,8 @@ def _evaluated(argument: Any, values: Values) -> Any:
 
 
 def _variables_in(arguments: list[Any]) -> list[int]:
-    flat = (
-        each for argument in arguments for each in (argument if isinstance(argument, list) else [argument])
-    )
-    return [each.index for each in flat if isinstance(each, Variable)]
+    arrays = (each if isinstance(each, list) else [each] for each in arguments)
+    return [each.index for array in arrays for each in array if isinstance(each, Variable)]
 
 
 def rule_of(call: Call, names: Sequence[str]) -> Rule:

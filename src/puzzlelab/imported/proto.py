@@ -1,4 +1,4 @@
-"""A CP-SAT model in protobuf's text format."""
+"""A CP-SAT model in protobuf's text format. Its rules share no parsing with the engines."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import partial
@@ -85,17 +85,14 @@ class Proto(Statement):
         self._offset = 0
         if proto.has_floating_point_objective():
             goal = proto.floating_point_objective
-            self._set_objective(goal.vars, goal.coeffs, goal.offset, maximise=goal.maximize)
+            self._set_objective(goal.vars, goal.coeffs, goal.offset, goal.maximize)
         elif proto.has_objective():
             scale = proto.objective.scaling_factor or 1
             scale = int(scale) if scale == int(scale) else scale
-            factors, offset = (
-                [each * scale for each in proto.objective.coeffs],
-                proto.objective.offset * scale,
-            )
-            self._set_objective(proto.objective.vars, factors, offset, maximise=scale < 0)
+            factors = [each * scale for each in proto.objective.coeffs]
+            self._set_objective(proto.objective.vars, factors, proto.objective.offset * scale, scale < 0)
 
-    def _set_objective(self, variables: Any, factors: Any, offset: float, *, maximise: bool) -> None:
+    def _set_objective(self, variables: Any, factors: Any, offset: float, maximise: bool) -> None:
         if any(number != int(number) for number in [*factors, offset]):
             raise Malformed("the objective has floats, which are not supported; scale it to whole numbers")
         signed = zip(variables, map(int, factors), strict=True)
@@ -164,20 +161,13 @@ class _RuleReader:
     def spans(self, numbers: Iterable[int]) -> Getter:
         """The start and end of each interval, or None for one that is absent."""
         intervals = [self._proto.constraints[number] for number in numbers]
-        getters = [
-            (
-                self.literals(each.enforcement_literal),
-                self.expressions([each.interval.start, each.interval.end]),
-            )
-            for each in intervals
-        ]
-        return lambda values: [ends(values) if all(present(values)) else None for present, ends in getters]
+        present = [self.literals(each.enforcement_literal) for each in intervals]
+        ends = [self.expressions([each.interval.start, each.interval.end]) for each in intervals]
+        return lambda v: [span(v) if all(when(v)) else None for when, span in zip(present, ends, strict=True)]
 
     def rule(self, name: str, kind: str, constraint: Any) -> Rule:
-        holds, when = (
-            self._meaning(kind, getattr(constraint, kind)),
-            self.literals(constraint.enforcement_literal),
-        )
+        holds = self._meaning(kind, getattr(constraint, kind))
+        when = self.literals(constraint.enforcement_literal)
         conditions = {max(each, ~each) for each in constraint.enforcement_literal}
 
         def suggest(values: Values, unknown: int) -> int | None:
@@ -205,10 +195,8 @@ class _RuleReader:
         if kind in _ON_LITERALS:
             return partial(_applied, _ON_LITERALS[kind], self.literals(body.literals))
         if kind in _OPERATIONS:
-            result, inputs = (
-                partial(_applied, _OPERATIONS[kind], self.expressions(body.exprs)),
-                set(self.scope),
-            )
+            result = partial(_applied, _OPERATIONS[kind], self.expressions(body.exprs))
+            inputs = set(self.scope)
             return self._equation(self.expression(body.target), result, inputs)
         match kind:
             case "linear":

@@ -19,7 +19,7 @@ from ortools.sat.python import cp_model, cp_model_helper
 from puzzlelab.core.code import known_paths, located
 from puzzlelab.engines.protos import keep_empty_ranges
 from puzzlelab.errors import PuzzleError
-from puzzlelab.imported.objects import keys_of, library_of
+from puzzlelab.imported import keys_of, library_of
 
 _LISTING_SECONDS = 2.0
 """A script that lists all solutions has shown by then which variables it reads."""
@@ -30,7 +30,7 @@ _READERS = ("value", "boolean_value", "float_value")
 class _Solved:
     text: str
     made: list[int] | None
-    """In a CPMpy model, the script's own variables. CPMpy reads them all back, and `solveAll` counts so."""
+    """In a CPMpy model, the script's own variables. Its `solve` reads all back, and `solveAll` counts so."""
     read: set[int] = field(default_factory=set)
 
 
@@ -127,9 +127,8 @@ class _Recorder:
             for asked in (*arguments, *options.values()):
                 for expression in asked if isinstance(asked, Iterable) else [asked]:
                     if isinstance(expression, cp_model.LinearExpr):
-                        solved.read.update(
-                            each.index for each in cp_model_helper.FlatFloatExpr(expression).vars
-                        )
+                        terms = cp_model_helper.FlatFloatExpr(expression)
+                        solved.read.update(each.index for each in terms.vars)
         return read(reader, *arguments, **options)
 
     def watch_cpmpy(self) -> None:

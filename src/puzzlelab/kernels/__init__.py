@@ -1,1 +1,1 @@
-"""Numba, made safe to cache and to stop. Importing anything from this package loads Numba."""
+"""What compiled searches share: Numba made safe to cache and to stop, the state table, and the drivers."""

@@ -1,4 +1,4 @@
-"""Where kernels are kept on disk.
+"""Where kernels are kept on disk, and the tables that take long to build and depend on no one puzzle.
 
 Numba's own cache misses edits to callees and constants in other files, and raises when it has nowhere to
 write. So each module's kernels go in a folder named by a digest of all the source they can reach, and of the
@@ -8,12 +8,19 @@ processor, since unlike machines may share a home folder.
 import hashlib
 import os
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from puzzlelab.io.files import atomic_writer
 from puzzlelab.kernels.machine_code import processor
 from puzzlelab.system import cache_home
+
+if TYPE_CHECKING:
+    from puzzlelab.core.monitor import Monitor
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"\nfrom (puzzlelab[\w.]*) import (\([^)]*\)|.*)")
@@ -74,3 +81,34 @@ def _imported_sources(path: Path) -> set[Path]:
         else:
             candidates.add(stem.with_suffix(".py"))
     return {candidate for candidate in candidates if candidate.is_file()}
+
+
+_in_memory: dict[Path, Any] = {}
+_MOST_IN_MEMORY = 6
+
+
+def cached_table(build: Callable[..., Any], monitor: "Monitor", *arguments: Any) -> Any:
+    """The NumPy array `build(monitor, *arguments)`. The arguments are numbers, text and tuples.
+
+    It is built anew when the file that defines `build` changes, or when the stored copy is damaged.
+    """
+    import zipfile
+
+    import numpy as np
+
+    folder = cache_folder(Path(build.__code__.co_filename))
+    if folder is None:
+        return build(monitor, *arguments)
+    path = folder / f"{hashlib.sha256(repr((build.__qualname__, arguments)).encode()).hexdigest()[:24]}.npz"
+    if (table := _in_memory.pop(path, None)) is None:
+        try:
+            with path.open("rb") as file, np.load(file) as stored:  # a zip file, so it has a checksum
+                table = stored["table"]
+        except (OSError, EOFError, ValueError, KeyError, zipfile.BadZipFile):
+            table = build(monitor, *arguments)
+            with suppress(OSError), atomic_writer(path) as draft:
+                np.savez(draft, table=table)
+    _in_memory[path] = table
+    for oldest in list(_in_memory)[:-_MOST_IN_MEMORY]:
+        _in_memory.pop(oldest, None)
+    return table

@@ -111,8 +111,6 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(constant)
 
 
-# Decorators for compiled searches.
-
 F = TypeVar("F", bound=Callable[..., Any])
 
 Array = Any
@@ -245,7 +243,7 @@ def _numba() -> Any:
     from numba.core import event
 
     # Operators that are registered in the middle of a compilation derail it.
-    from puzzlelab.kernels import numba_parts as lane_type  # noqa: F401
+    from puzzlelab.kernels import numba_parts  # noqa: F401
 
     def listen(kind: str, on_start: Callable[[], None], on_end: Callable[[], None]) -> None:
         methods = {"on_start": lambda *_: on_start(), "on_end": lambda *_: on_end()}

@@ -82,12 +82,8 @@ class _Filling:
     def __init__(
         self, level: Level, push: Push, growth: float, batch_shape: tuple[int, int], monitor: Monitor
     ) -> None:
-        self._push, self._batch_shape, self._monitor, self._key_words = (
-            push,
-            batch_shape,
-            monitor,
-            level.key_words,
-        )
+        self._push, self._batch_shape, self._monitor = push, batch_shape, monitor
+        self._key_words = level.key_words
         self._threads = max(1, min(monitor.cores, level.size // ROWS_A_THREAD))
         self._least_room = 2 * self._threads * batch_shape[0]
         self._slices = self._sliced(level.table)

@@ -30,9 +30,8 @@ class MachineCode:
     returns_tuple: bool
 
     def to_bytes(self) -> bytes:
-        content = (
-            json.dumps([self.entry, self.results, self.returns_tuple]).encode() + b"\n" + self.object_file
-        )
+        header = json.dumps([self.entry, self.results, self.returns_tuple]).encode()
+        content = header + b"\n" + self.object_file
         return hashlib.sha256(content).digest() + content
 
     @classmethod
@@ -45,7 +44,7 @@ class MachineCode:
         return cls(object_file, *json.loads(header))
 
     def linked(self) -> Callable[["array[int]"], Any]:
-        """A function from the block of arguments (see `calling`) to the kernel's result."""
+        """A function from the block of arguments (see `flattened`) to the kernel's result."""
         engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(self.object_file))
         engine.finalize_object()

@@ -8,7 +8,7 @@ from typing import Any
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.extension import Extension
 from puzzlelab.core.formula import Formula
-from puzzlelab.core.grid import STEPS, Cell, Edge, Grid, cell_name, edge_between
+from puzzlelab.core.grid import STEPS, Cell, Edge, Grid, cell_name, edge_between, rows_of
 from puzzlelab.core.model import Case, Decisions, unhandled
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import Unsupported, unknown
@@ -49,6 +49,7 @@ __all__ = [
     "edge_between",
     "plan",
     "region",
+    "rows_of",
     "single_loop",
     "single_path",
 ]

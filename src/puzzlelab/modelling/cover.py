@@ -25,9 +25,8 @@ def columns(puzzle: Cover) -> list[Column]:
     for position, option in enumerate(statement.options):
         for item, colour in option:
             column = found[item]
-            (column.uncoloured if colour is None else column.by_colour.setdefault(colour, [])).append(
-                position
-            )
+            holders = column.uncoloured if colour is None else column.by_colour.setdefault(colour, [])
+            holders.append(position)
     return found
 
 

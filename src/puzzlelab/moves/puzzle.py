@@ -148,9 +148,8 @@ def _names_at(words: Sequence[Any], at: int, names: Collection[Any]) -> list[tup
 
 
 def has_own(puzzle: MovePuzzle | type[MovePuzzle], member: str) -> bool:
-    return getattr(puzzle if isinstance(puzzle, type) else type(puzzle), member) is not getattr(
-        MovePuzzle, member
-    )
+    kind = puzzle if isinstance(puzzle, type) else type(puzzle)
+    return getattr(kind, member) is not getattr(MovePuzzle, member)
 
 
 def _in_order(state: State) -> str:

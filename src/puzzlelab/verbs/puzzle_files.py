@@ -120,7 +120,7 @@ def _stated_family(fields: dict[str, Any], expected: Family[Any, Any] | None) ->
     if expected and (expected.name not in FAMILY_NAMES or name in FAMILY_NAMES):
         raise PuzzleError(f"its family is {name[:60]}, not {expected.name}")
     if name == imported.FAMILY_NAME:
-        from puzzlelab.imported.rules import ImportedModel
+        from puzzlelab.imported.family import ImportedModel
 
         return family_of(ImportedModel)
     try:
@@ -315,7 +315,7 @@ def script_entries(
 
 def puzzle_from(model: object) -> Any:
     """A model object as a puzzle. Anything else stays as it is."""
-    from puzzlelab.imported.objects import keys_of, library_of
+    from puzzlelab.imported import keys_of, library_of
 
     if not library_of(model):
         return model

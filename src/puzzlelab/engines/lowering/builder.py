@@ -237,9 +237,8 @@ class Builder:
         """Long multiplication: a gate for each two literals."""
         if not (left.factors and right.factors):
             return left * right.constant if left.factors else right * left.constant
-        (left_terms, left_constant), (right_terms, right_constant) = (
-            self.named(side).in_literals() for side in (left, right)
-        )
+        left_terms, left_constant = self.named(left).in_literals()
+        right_terms, right_constant = self.named(right).in_literals()
         return Linear.of(
             (Integer.of_literal(self.all_of([a, b])), a_weight * b_weight)
             for a, a_weight in [*left_terms, (TRUE, left_constant)]

@@ -17,9 +17,7 @@ _NEXT = 2  # the following record
 _ORDER, _LOW_POINT = 3, 4  # when the search came here, from 1; the earliest node that its subtree touches
 _CURSOR, _PARENT, _WAY_IN = 5, 6, 7  # the next edge to try; the node and the edge that led here
 _IS_NEEDED = 8  # whether some node of its subtree must be on
-_MATE = (
-    9  # in a loop, the other end of the path that ends here: itself if it has no edge, and 0 if it has two
-)
+_MATE = 9  # in a loop, the other end of the path that ends here: itself with no edge, and 0 with two
 _EDGES = 10
 
 # An edge's record begins with its literal too. An edge has one at each end, with the same number.

@@ -27,22 +27,8 @@ from puzzlelab.engines.propagate.store import (
 from puzzlelab.kernels.bits import highest_bit, lowest_bit, popcount, reversed_bits
 from puzzlelab.kernels.kernel import helper, subroutine
 
-(
-    TRIPLE,
-    PAIR,
-    CLAUSE,
-    UNIT_SUM,
-    PERMUTATION,
-    LINEAR,
-    GAP,
-    EXCLUDE,
-    MAXIMUM,
-    PRODUCT,
-    ELEMENT,
-    TABLE,
-    CIRCUIT,
-    CONNECTIVITY,
-) = range(14)
+TRIPLE, PAIR, CLAUSE, UNIT_SUM, PERMUTATION, LINEAR, GAP = range(7)
+EXCLUDE, MAXIMUM, PRODUCT, ELEMENT, TABLE, CIRCUIT, CONNECTIVITY = range(7, 14)
 LAST_IDEMPOTENT = CLAUSE
 """Up to this kind, a propagator need not hear of its own changes."""
 SLOW_KINDS = (PERMUTATION, TABLE, CIRCUIT, CONNECTIVITY)
@@ -99,6 +85,13 @@ def clause(m: Memory, p: int) -> bool:
 
 
 @helper
+def _mirror(m: Memory, x: int, y: int, places: int) -> bool:
+    """Where x + y is fixed, each domain is a mirror image of the other."""
+    is_alive = keep(m, x, shifted(reversed_bits(m[y]), places))
+    return is_alive & keep(m, y, shifted(reversed_bits(m[x]), places))
+
+
+@helper
 def unit_sum(m: Memory, p: int) -> bool:
     """An equation on small variables with factors of 1. Arguments: the total of their bits, and them."""
     start, end = p + ARGUMENTS + 1, m[p + END]
@@ -114,11 +107,8 @@ def unit_sum(m: Memory, p: int) -> bool:
         at += 1
     if rise < 0 or fall < 0:
         return False
-    if unfixed == 2:  # each domain is a mirror image of the other
-        places = rise + lowest_bit(m[x]) + lowest_bit(m[y]) - 63
-        return keep(m, x, shifted(reversed_bits(m[y]), places)) & keep(
-            m, y, shifted(reversed_bits(m[x]), places)
-        )
+    if unfixed == 2:
+        return _mirror(m, x, y, rise + lowest_bit(m[x]) + lowest_bit(m[y]) - 63)
     if unfixed < 2:
         retire(m, p, True)
         return unfixed == 0 or keep(m, x, (m[x] & -m[x]) << rise)
@@ -208,10 +198,7 @@ def linear(m: Memory, p: int, is_enforced: bool) -> bool:
         if abs(a) == 1 and abs(b) == 1:  # each domain is a shifted copy of the other, or a mirror image
             total = (rise + min(a * low(m, x), a * high(m, x)) + min(b * low(m, y), b * high(m, y))) * a
             if a == b:
-                places = total - m[x + BASE] - m[y + BASE] - 63
-                return keep(m, x, shifted(reversed_bits(m[y]), places)) and keep(
-                    m, y, shifted(reversed_bits(m[x]), places)
-                )
+                return _mirror(m, x, y, total - m[x + BASE] - m[y + BASE] - 63)
             places = total - m[x + BASE] + m[y + BASE]
             return keep(m, x, shifted(m[y], places)) and keep(m, y, shifted(m[x], -places))
 
@@ -266,9 +253,8 @@ def product(m: Memory, at: int) -> bool:
     x, y, z = m[at], m[at + 1], m[at + 2]
     for _ in range(2):
         a, b, c, d = low(m, x), high(m, x), low(m, y), high(m, y)
-        if not narrow(
-            m, z, min(min(a * c, a * d), min(b * c, b * d)), max(max(a * c, a * d), max(b * c, b * d))
-        ):
+        least, most = min(a * c, a * d, b * c, b * d), max(a * c, a * d, b * c, b * d)
+        if not narrow(m, z, least, most):
             return False
         e, f = low(m, z), high(m, z)
         if d < 0:
@@ -388,6 +374,7 @@ def circuit(m: Memory, at: int, end: int) -> bool:
 
 @helper
 def run(m: Memory, p: int) -> bool:
+    """Compiled code has no table of functions, so the kinds are tried in turn, the commonest first."""
     kind, at, end = m[p + KIND], p + ARGUMENTS, m[p + END]
     guard = m[m[p + GUARD]]
     is_enforced = guard & ~m[p + GUARD_MASK] == 0

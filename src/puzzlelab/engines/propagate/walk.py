@@ -146,14 +146,11 @@ def _laid_out(network: Network, monitor: Monitor) -> list[int]:
         m[at + store.FIXED_DIFFERENCES] = len(m)
         for y, bits in network.differences.get(x, {}).items():
             m += address(y), signed(bits >> 63), signed(bits)
-        for field, rules in (store.RULES, network.rules), (store.FIXED_RULES, network.fixed_rules):
+        for field, rules in enumerate((network.rules, network.fixed_rules), store.RULES):
             m[at + field] = len(m)
             for (mask, y), other in rules.get(x, {}).items():
                 m += signed(mask), address(y), signed(other)
-        for field, watchers in (
-            (store.WATCHERS, network.watchers),
-            (store.FIXED_WATCHERS, network.fixed_watchers),
-        ):
+        for field, watchers in enumerate((network.watchers, network.fixed_watchers), store.WATCHERS):
             m[at + field] = len(m)
             for number, mask in watchers.get(x, ()):
                 m += places[number], signed(mask)

@@ -99,10 +99,8 @@ def plan_of(
         planner.lay_out(step)
         planner.in_use &= ~planner.graph_bits_until[step]
     words = -(-planner.ever_used.bit_length() // _WORD)
-    return Plan(
-        [Step(draft.block, draft.choices, _tables(draft, words), _joins(draft)) for draft in planner.drafts],
-        words,
-    )
+    steps = [Step(each.block, each.choices, _tables(each, words), _joins(each)) for each in planner.drafts]
+    return Plan(steps, words)
 
 
 class _Planner:

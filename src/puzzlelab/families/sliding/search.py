@@ -26,6 +26,8 @@ _PLACES, _MIRRORED, _BOARD, _GAP, _TRIED, _TILE = range(6)
 
 class Patterns(CompiledSearch[Sliding, Tiles]):
     handles = frozenset({"finish"})
+    _begun: Iterator[Tiles] | None = None
+    """The pass that proved the optimum, for the first listing to go on with."""
 
     @classmethod
     def refusal(cls, puzzle: Sliding) -> str | None:
@@ -43,7 +45,8 @@ class Patterns(CompiledSearch[Sliding, Tiles]):
 
     def solutions(self, best: int | None) -> Iterator[Tiles]:
         best = self.optimum() if best is None else best
-        return iter(()) if best is None else vars(self).pop("_begun", None) or self._within(best)
+        begun, self._begun = self._begun, None
+        return iter(()) if best is None else begun or self._within(best)
 
     @cached_property
     def _layout(self) -> "_Layout":
@@ -54,22 +57,10 @@ class Patterns(CompiledSearch[Sliding, Tiles]):
             yield from [()] * self.puzzle.is_solved(self.puzzle.start)
             return
         layout = self._layout
-        first, second, third = layout.tables
         stack, cursor = np.zeros((limit + 2, 6), np.int64), np.array([1, 0], np.int64)
         stack[0, _GAP], stack[1, : _GAP + 1] = -1, layout.root
         while True:
-            ending = _descend(
-                stack,
-                cursor,
-                limit,
-                layout.beside,
-                layout.mirror,
-                layout.twin,
-                first,
-                second,
-                third,
-                layout.bits,
-            )
+            ending = _descend(stack, cursor, limit, *layout.arguments)
             self.monitor.nodes += int(cursor[1])
             self.monitor.check()
             if ending == _EXHAUSTED:
@@ -92,20 +83,21 @@ class _Layout:
         # Neighbours get in each other's way, so a group is a few columns below the top row.
         homes = [int(place) for place in (*grid[1:].T.ravel(), *grid[0]) if place != gap]
         group = 6 if size > 12 else 4
-        self.tiles, self.bits = [finish[home] for home in homes], 4 * group
-        self.beside = _beside(width, size)
-        self.tables = [
+        self.tiles = [finish[home] for home in homes]
+        tables = [
             cached_table(_table, monitor, width, size, gap, tuple(homes[at : at + group]))
             for at in range(0, 3 * group, group)
         ]
         has_mirror = width == len(grid) and gap // width == gap % width
-        self.mirror = (grid.T if has_mirror else grid).ravel().astype(np.int64)
-        self.twin = np.array([homes.index(self.mirror[home]) for home in homes], np.int64)
+        mirror = (grid.T if has_mirror else grid).ravel().astype(np.int64)
+        twin = np.array([homes.index(mirror[home]) for home in homes], np.int64)
+        self.arguments: tuple[Any, ...] = (_beside(width, size), mirror, twin, *tables, 4 * group)
+        """The last ones of `_descend`."""
         places = [start.index(tile) for tile in self.tiles]
         board = sum(rank << 4 * place for rank, place in enumerate(places))
         self.root = (
             sum(place << 4 * rank for rank, place in enumerate(places)),
-            sum(int(self.mirror[place]) << 4 * int(self.twin[rank]) for rank, place in enumerate(places)),
+            sum(int(mirror[place]) << 4 * int(twin[rank]) for rank, place in enumerate(places)),
             board - (board >> 63 << 64),
             start.index(GAP),
         )
@@ -128,9 +120,8 @@ def _table(monitor: Any, width: int, size: int, gap: int, homes: tuple[int, ...]
     monitor.reserve(6 * len(table))
     now, then, seen = (np.zeros(len(table), np.uint16) for _ in range(3))
     now[sum(home << 4 * rank for rank, home in enumerate(homes))] = 1 << gap
-    left_edge = sum(1 << place for place in range(0, size, width))
     for distance in count():
-        if not _spread(now, then, seen, table, distance, len(homes), width, size, left_edge):
+        if not _spread(now, then, seen, table, distance, len(homes), width, size):
             break
         monitor.check()
         now, then = then, now
@@ -139,17 +130,11 @@ def _table(monitor: Any, width: int, size: int, gap: int, homes: tuple[int, ...]
 
 @kernel
 def _spread(
-    now: Any,
-    then: Any,
-    seen: Any,
-    table: Any,
-    distance: int,
-    tiles: int,
-    width: int,
-    size: int,
-    left_edge: int,
+    now: Any, then: Any, seen: Any, table: Any, distance: int, tiles: int, width: int, size: int
 ) -> bool:
-    has_news = False
+    has_news, left_edge = False, 0
+    for place in range(0, size, width):
+        left_edge |= 1 << place
     for index in range(len(now)):
         if now[index] == 0:
             continue
@@ -207,11 +192,8 @@ def _descend(
         rank = board >> 4 * place & 15
         places = stack[depth, _PLACES] ^ (place ^ gap) << 4 * rank
         mirrored = stack[depth, _MIRRORED] ^ (mirror[place] ^ mirror[gap]) << 4 * twin[rank]
-        if (
-            depth
-            + max(_bound(places, first, second, third, bits), _bound(mirrored, first, second, third, bits))
-            > limit
-        ):
+        bound = max(_bound(places, first, second, third, bits), _bound(mirrored, first, second, third, bits))
+        if depth + bound > limit:
             continue
         stack[depth, _TILE] = rank
         if depth == limit:
