@@ -38,7 +38,7 @@ def looks_like_dlx(head: str, *, whole: bool) -> bool:
     """Whether the first line declares names that most later lines choose from, unlike the rows of a grid."""
     every = head.split("\n", 50 * _SAMPLE_LINES)[: 50 * _SAMPLE_LINES]
     lines = [line for _, line in _without_comments(every)][:_SAMPLE_LINES]
-    if not lines:
+    if not lines or lines[0].startswith("# "):  # a comment of another format
         return False
     header, rows = lines[0].split(), lines[1:] if whole else lines[1:-1]
     if not rows:  # only a line of items that fills the sample can tell on its own

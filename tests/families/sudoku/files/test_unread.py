@@ -75,6 +75,25 @@ def test_a_name_is_for_every_puzzle_below_it_or_for_the_one_beside_it():
     assert all(unread_in(json.dumps([{"puzzle": INKALA, "type": "diagonal"}] * 2, indent=1)))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"id,puzzle,diagonal\n1,{EMPTY},true\n",
+        f"{EMPTY},easy,diagonal\n",
+        f"Sudoku X,easy\n{EMPTY}\n",
+        f"Vol.Diagonal\n{EMPTY}\n",
+        f"# Sudoku X, made from {EMPTY}\n{EMPTY}\n",
+        json.dumps({"puzzle": EMPTY, "hasDiagonals": True}),
+        json.dumps({"puzzle": EMPTY, "box": "2x2", "level": "Sudoku X"}),
+        "# Sudoku X\n" + json.dumps({"puzzle": EMPTY, "box": "2x2"}),
+    ],
+)
+def test_a_name_is_found_in_any_field(load, text):
+    with pytest.raises(PuzzleError, match="diagonals=true"):
+        load(text)
+    assert load(text, diagonals=True) == [Sudoku(EMPTY, diagonals=True)]
+
+
 def test_a_caption_is_for_the_grid_above_it_too():
     assert list(map(bool, unread_in(f"{ROWS}\n{ROWS}Sudoku X\n\n{ROWS}Easy\n"))) == [False, True, True]
     assert list(map(bool, unread_in(f"{ROWS}\nSudoku X\n\n{ROWS}\nSudoku X\n"))) == [True, True]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, NoReturn
 from xml.parsers import expat
 
+from puzzlelab.core.entries import Unread
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.files.cells import (
     BLANK_MARKS,
@@ -174,7 +175,9 @@ def items_of_arrays(name: str, chunks: Iterable[bytes]) -> Iterator[Item]:
 
 def items_of_objects(source: Source) -> Iterator[Item]:
     """JSON with a variant's rules: each object is a sudoku's keys."""
-    text = re.sub(r"(?m)^[ \t]*(?:```|//|#).*", "", source.text())  # code fences and comments
+    remark = re.compile(r"(?m)^[ \t]*(?:```|//|#).*")  # code fences and comments
+    text = remark.sub("", whole := source.text())
+    named = tuple({sign: None for line in remark.findall(whole) for sign in named_in(line)})
     decoder, start, line = json.JSONDecoder(), 0, 1
     while opening := re.compile(r"\S").search(text, start):
         line += text.count("\n", start, opening.start())
@@ -184,15 +187,15 @@ def items_of_objects(source: Source) -> Iterator[Item]:
             raise PuzzleError(f"{source.name}: not valid JSON: {error}") from None
         except RecursionError:
             raise PuzzleError(f"{source.name}: values are nested too deeply") from None
-        yield from (_object(line, keys) for keys in (value if isinstance(value, list) else [value]))
+        yield from (_object(line, keys, named) for keys in (value if isinstance(value, list) else [value]))
         line += text.count("\n", opening.start(), start)
 
 
-def _object(line: int, value: Any) -> Found:
+def _object(line: int, value: Any, named: tuple[Unread, ...]) -> Found:
     if not isinstance(value, dict):
         return bad(line, 'a puzzle with rules of its own is an object, such as {"grid": ..., "box": "2x3"}')
     keys = {"grid" if PUZZLE_NAME.fullmatch(key) else key.lower(): item for key, item in value.items()}
-    unread = named_in(f"{keys.get('name')}\n{keys.get('title')}")
+    unread = named + named_in("\n".join(it for it in map(keys.get, _LABELS) if isinstance(it, str)))
     return Found(line, {key: item for key, item in keys.items() if key not in _LABELS}, unread)
 
 

@@ -68,22 +68,31 @@ _NOT_DENIED = r"""(?![a-z]*["']?\s*[:=]\s*["']?(?:false|no|none|null)\b)"""
 
 
 @cache
-def _pattern(names: str) -> re.Pattern[str]:
-    def beside_sudoku(words: re.Match[str]) -> str:
-        after = f"(?:{words[1]})(?![a-z]|[ -](?:wing|chain|cycle|sum))"
-        return f"(?:{words[1]})[ _-]?(?:sudoku|doku)|sudokus?[ _:,(–—-]{{0,3}}(?:with )?{after}"
+def _pattern(names: str, *, whole_words: bool = True) -> re.Pattern[str]:
+    start, end = ("(?<![a-z])", "(?![a-z]|[ -](?:wing|chain|cycle|sum))") if whole_words else ("", "")
 
-    return re.compile(f"(?m)(?<![a-z])(?:{re.sub('{([a-z][^{}]*)}', beside_sudoku, names)}){_NOT_DENIED}")
+    def beside_sudoku(words: re.Match[str]) -> str:
+        after = f"sudokus?[ _:,(–—-]{{0,3}}(?:with )?(?:{words[1]}){end}"
+        return f"(?:{words[1]})[ _-]?(?:sudoku|doku)|{after}"
+
+    return re.compile(f"(?m){start}(?:{re.sub('{([a-z][^{}]*)}', beside_sudoku, names)}){_NOT_DENIED}")
 
 
 _ANY_NAME = "|".join([*_VARIANTS.values(), _WRITTEN_RULES])
 
 
+def _may_name(text: str) -> bool:
+    """A quick test, which still holds once digits and dots are taken from between the words."""
+    text = plain(text[:4000]).lower()
+    has_words = re.search(r"[^\W\da-fx]", text)  # unlike the hexadecimal ids of many collections
+    return bool(has_words and _pattern(_ANY_NAME, whole_words=False).search(text))
+
+
 def named_in(text: str) -> tuple[Unread, ...]:
     """The variants that a title or a remark names."""
-    text = plain(text[:4000]).lower()
-    if not re.search(r"[^\W\dx]", text) or not _pattern(_ANY_NAME).search(text):
+    if not _may_name(text):
         return ()
+    text = re.sub(r"\b(is|has|use|with)(?=[A-Z])", r"\1 ", plain(text[:4000])).lower()  # as in hasDiagonals
     unread: list[Unread] = []
     for key, names in _VARIANTS.items():
         if name := _pattern(names).search(text):
@@ -115,7 +124,7 @@ class Names:
     def note(self, number: int, line: str, *, is_above_a_gap: bool = False) -> None:
         if not (unread := named_in(line)) or any(map(links.is_link, [line, *line.split("\t")])):
             return
-        if re.search("[0-9.]{16}", line):
+        if re.search("[0-9.]{16}", line) and not re.match(r"\s*(?:#\s|//|%)", line):
             self._on_line[number] = unread
             return
         for name in unread:
@@ -124,8 +133,8 @@ class Names:
 
     def note_chunk(self, chunk: bytes) -> bytes:
         """Note the next lines of the file, and pass them on."""
-        words = chunk.translate(None, b"0123456789.,").split(b"\n")  # little is left of a list of puzzles
-        if telling := {text for text in set(words) if len(text) > 3 and named_in(text.decode())}:
+        words = chunk.translate(None, b"0123456789.").split(b"\n")  # little is left of a list of puzzles
+        if telling := {text for text in set(words) if len(text) > 3 and _may_name(text.decode())}:
             for index, (line, below) in enumerate(pairwise(chunk.split(b"\n"))):
                 if words[index] in telling:
                     is_gap = not below.strip(b" \t,;")
