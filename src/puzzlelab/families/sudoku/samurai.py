@@ -55,7 +55,7 @@ class Samurai(Puzzle[Digits]):
         if remarks:
             raise PuzzleError(f"grid: {excerpt(remarks[0])} is not a row of cells")
         clues = overlapping.clues_in(rows, may_be_samurai=not corners)
-        _corners(clues, corners)
+        _require_joined(_corners(clues, corners))
         return {**keys, "grid": _text(clues), "corners": corners}
 
     @cached_property
@@ -133,6 +133,17 @@ def _corners(clues: Clues, stated: str) -> list[Place]:
     if loose := clues.keys() - {cell for corner in corners for cell in cells_of(corner)}:
         raise PuzzleError(f"corners: {_name(min(loose))} is in none of these grids")
     return corners
+
+
+def _require_joined(corners: list[Place]) -> None:
+    """Two puzzles in one file would be answered as one, with the product of their counts."""
+    joined, apart = corners[:1], corners[1:]
+    for top, left in joined:
+        joined += [(y, x) for y, x in apart if abs(y - top) < 9 and abs(x - left) < 9]
+        apart = [corner for corner in apart if corner not in joined]
+    if apart:
+        grids = f"the grids at {_name(joined[0])} and {_name(apart[0])}"
+        raise PuzzleError(f"no overlaps join {grids}; give each puzzle a file of its own")
 
 
 class SamuraiFamily(Family[Samurai, Digits]):

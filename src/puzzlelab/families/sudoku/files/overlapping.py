@@ -56,8 +56,8 @@ def holds_overlapping_grids(source: Source) -> bool:
         clues = clues_in(rows)
         needed, _ = grids_among(clues)
         height, width = (max(axis) + 1 for axis in zip(*clues, strict=True))
-        covered = {cell for corner in needed for cell in cells_of(corner)}
-        return len(covered) < 81 * len(needed) and len(clues) < height * width
+        side_by_side = {(y // 9, x // 9) for y, x in clues}
+        return len(clues) not in (81 * len(needed), 81 * len(side_by_side), height * width)
     return False
 
 

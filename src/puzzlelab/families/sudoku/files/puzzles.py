@@ -396,7 +396,8 @@ class _Puzzles:
         anchor = (
             Anchor(found.sheet, found.window) if found.sheet and found.window and found.is_on_sheet else None
         )
-        return Entry(self._place(found), puzzle, anchor=anchor, unread=found.unread)
+        unread = found.unread if self._size else found.unread + _signs_of_overlap(puzzle.size, draft.grid)
+        return Entry(self._place(found), puzzle, anchor=anchor, unread=unread)
 
     def _place(self, found: Found) -> str:
         if not (found.window and found.is_on_sheet):
@@ -409,6 +410,17 @@ class _Puzzles:
         if text and self._notes <= _MOST_NOTES:
             more = "; further notes on this file are left out" if self._notes == _MOST_NOTES else ""
             warnings.warn(f"{self._place(found)}: {text}{more}", stacklevel=2)
+
+
+def _signs_of_overlap(size: int, grid: Grid) -> tuple[Unread, ...]:
+    """A butterfly fills a square of 12x12, and so do other layouts if their gaps are written as blanks."""
+    if size <= 9 or size % 3 or sum(map(bool, grid)) <= size or max(grid) > 9:
+        return ()
+    cause = (
+        "no clue is over 9, so it may be 9x9 grids that overlap: put the word samurai before the file, and"
+        f" write - where there is no cell; for one large grid, give size={size}"
+    )
+    return (Unread(cause),)
 
 
 def _lines_of(draft: _Draft | ClassicBlock) -> Sequence[int]:
