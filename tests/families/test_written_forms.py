@@ -35,15 +35,27 @@ def count(puzzle):
 ROWS = "1,0,0\n0,1,1\n1,1,0\n0,0,1\n0,1,0\n"
 
 
-@pytest.mark.parametrize("above", ["3", "3,,", "Shift plan,,\n,,", "Shift plan\n3", "Week 2, late\n5 3"])
+@pytest.mark.parametrize(
+    "above", ["3", "3,,", "Shift plan,,\n,,", "Shift plan\n3", "Week 2, late\n5 3", "My plan\n======="]
+)
 def test_a_matrix_below_a_title_or_its_width(above, load):
     assert load("cover", f"{above}\n{ROWS}") == load("cover", ROWS)
 
 
-@pytest.mark.parametrize("above", ["4", "x,0,1", "one,0,1", "a,b", "the last column is optional"])
+@pytest.mark.parametrize("above", ["4", "x,0,1", "one,0,1", "a,b", "011 note"])
 def test_a_doubtful_line_above_a_matrix_is_refused(above, load):
-    with pytest.raises(PuzzleError):
+    with pytest.raises(PuzzleError, match="txt:1: "):
         load("cover", f"{above}\n{ROWS}")
+
+
+@pytest.mark.parametrize(
+    "above", ["the last column is optional", "# 3 is secondary", "Column 3 at most once", "# 2 primary"]
+)
+def test_a_rule_above_a_matrix_needs_its_key(above, load):
+    rows = "1,0,0\n0,1,1\n1,1,0\n"
+    with pytest.raises(PuzzleError, match="that rule is not read"):
+        load("cover", f"{above}\n{rows}")
+    assert count(*load("cover", f"{above}\n{rows}", secondary="3")) == 2
 
 
 NON = "width 2\nheight 2\nrows\n2\n1\ncolumns\n2\n1\n"
@@ -121,6 +133,32 @@ def test_a_samurai_however_it_is_drawn(text, load):
 def test_a_samurai_with_a_slip_or_another_rule_is_refused(text, says, load):
     with pytest.raises(PuzzleError, match=says):
         load("sudoku", text)
+
+
+def drawn(corners, gap):
+    """A solved layout."""
+    cells = {(top + y, left + x) for top, left in corners for y in range(9) for x in range(9)}
+    height, width = (max(axis) + 1 for axis in zip(*cells, strict=True))
+    return "".join(
+        "".join(str((3 * y + y // 3 + x) % 9 + 1) if (y, x) in cells else gap for x in range(width)) + "\n"
+        for y in range(height)
+    )
+
+
+def test_overlapping_grids_are_not_taken_for_one_large_sudoku(load):
+    butterfly = drawn([(0, 0), (0, 3), (3, 0), (3, 3)], "")
+    for text in (butterfly, drawn([(0, 0), (6, 6)], "."), DRAWN.replace("-", ".").replace("\n", "")):
+        with pytest.raises(PuzzleError, match="put the word samurai before"):
+            load(None, text)
+    assert count(*load("samurai", butterfly)) == 1
+    assert load(None, butterfly, size=12)[0].size == 12
+    windmill = drawn([(0, 3), (3, 12), (6, 6), (9, 0), (12, 9)], "-")
+    assert count(*load(None, windmill, corners="r1c4,r4c13,r7c7,r10c1,r13c10")) == 1
+
+
+def test_two_layouts_in_one_file_are_not_one_puzzle(load):
+    with pytest.raises(PuzzleError, match="no overlaps join the grids at r1c7 and r16c7"):
+        load(None, "\n".join([drawn([(0, 6), (6, 0)], " ")] * 2))
 
 
 def test_a_square_within_others_must_be_named():

@@ -12,7 +12,7 @@ from puzzlelab.core.model import MODELS_FOLDER
 from puzzlelab.core.result import Question
 from puzzlelab.errors import PuzzleError, Unsupported
 from puzzlelab.families.cover.dlx import looks_like_dlx, read_dlx, write_dlx
-from puzzlelab.families.cover.matrix import holds_a_matrix, matrix_keys
+from puzzlelab.families.cover.matrix import holds_a_matrix, matrix_keys, unread_rules
 from puzzlelab.families.cover.rules import Chosen, Cover, statement_of
 from puzzlelab.families.cover.statement import suits_bitsets
 
@@ -162,7 +162,9 @@ class CoverFamily(Family[Cover, Chosen]):
     def read(self, source: Source, keys: Mapping[str, Any]) -> Iterator[Entry]:
         is_dlx = source.suffix in self.suffixes or (self.recognises(source) and not holds_a_matrix(source))
         if not is_dlx and (written := matrix_keys(source)) is not None:
-            yield Entry(source.name, Cover(**{**written, **keys}))
+            stated = {**written, **keys}
+            unread = () if stated.keys() & {"secondary", "items"} else unread_rules(source)
+            yield Entry(source.name, Cover(**stated), unread=unread)
         else:
             puzzle = read_dlx(source)
             yield Entry(source.name, puzzle.with_keys(**keys) if keys else puzzle)

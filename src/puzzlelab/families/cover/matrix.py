@@ -10,6 +10,7 @@ from itertools import chain, islice
 from math import prod
 from typing import Any
 
+from puzzlelab.core.entries import Unread
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.cover.statement import MOST_OPTIONS
 from puzzlelab.io.source import Source
@@ -100,6 +101,9 @@ def _read_rows(name: str, written: Iterable[Written]) -> Matrix:
     has_corner = has_header and (not first[0] or (has_labels and len(first) > width))
     names = ["_".join(name.split()) for name in first[has_corner:]] if has_header else []
     names = names or [str(column + 1) for column in range(len(opening[size is not None][1]) - has_labels)]
+    if has_header and len(names) != width - (has_corner and not has_labels):
+        cause = f"as the columns' names, it does not fit the next row, which has {len(opening[1][1])} values"
+        raise PuzzleError(f"{opening[0][0]}: {cause}; if it is a title, start it with #")
     body: Iterable[Written] = chain(opening[has_header or size is not None :], written)
     body = map(_without_label, body) if has_labels else ((at, row[has_corner:]) for at, row in body)
     places, rows, has_last_column = [], [], bool(has_header and names[-1])
@@ -169,9 +173,12 @@ def _ones(body: Iterable[Written], width: int) -> Iterator[tuple[str, list[int],
 
 _NPY = b"\x93NUMPY"
 _SAMPLE_ROWS = 30
-_COMMENT = re.compile(r"\s*(?:#(?![^\s,;]*[,;\t][01,;\t]*$)|//|%|\||```|sep=)")
+_COMMENT = re.compile(r"\s*(?:#(?![^\s,;]*[,;\t][01,;\t]*$)|//|%|\||```|sep=|[-=]{3,}\s*$)")
 """Not a row that starts with a spreadsheet's error, such as `#N/A,0,1`."""
 _ARRAY = re.compile(r"(?:[\w.]+\s*=\s*)?(?:[\w.]+\()?[\[{]")
+_OTHER_RULE = re.compile(
+    r"(?i)\b(?:secondary|optional|primary (?:col|item)\w+|[0-9]+ primary|at (?:most|least)|uncovered)\b"
+)
 
 
 def holds_a_matrix(source: Source) -> bool:
@@ -201,6 +208,14 @@ def matrix_keys(source: Source) -> dict[str, Any] | None:
         return None
     lines = source.text().split("\n") if _is_array(source) else source.lines()
     return {"matrix": _read_rows(source.name, _text_rows(source, lines))}
+
+
+def unread_rules(source: Source) -> tuple[Unread, ...]:
+    """A title, a comment or a column's name may say that not every column is covered exactly once."""
+    cells = (cell for _, row in _sheet_rows(source) for cell in row)
+    if not (words := _OTHER_RULE.search(" ".join(cells) if source.is_workbook else source.head_text)):
+        return ()
+    return (Unread(f"it says {words[0]!r}, but that rule is not read; give the key secondary or items"),)
 
 
 def _are_bits(rows: list[Written]) -> bool:
@@ -254,14 +269,14 @@ def _below_titles(rows: Iterator[Written]) -> Iterator[Written]:
 
 
 def _is_above_the_matrix(values: Sequence[Any], row: Sequence[Any]) -> bool:
-    """`row` is a later line. What could be the columns' names, a row with a slip or a rule is no title."""
+    """`row` is a later line. What could be the columns' names or a row with a slip is no title."""
     words = [values] if isinstance(values, str) else [value for value in values if value]
     is_labelled = _bit(row[0]) is None
     width = len(row) - is_labelled
     if len(words) == 1 and re.fullmatch("[0-9]{1,9}", words[0]):
         return int(words[0]) > 1 and int(words[0]) in (width, width - (not row[-1]))
     text = " ".join(words)
-    if not re.match(r"\W*[^\W\d]{3}", text) or re.search(r"(?i)\||secondary|optional|^#", text):
+    if not re.match(r"\W*(?=[^\W\d]).*[^\W\d]{3}", text) or re.search(r"\||^#", text):
         return False
     if len(words) == 1:
         return width > 1 and _bit(text) is None and not (is_labelled and "" in row[1:] and len(values) > 1)
