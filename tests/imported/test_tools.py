@@ -118,6 +118,33 @@ def test_a_script_with_two_models_is_a_batch(saved):
     assert ['"count": 4' in lines[0], '"count": 3' in lines[1]] == [True, True]
 
 
+@pytest.mark.parametrize(
+    ("reading", "count"),
+    [
+        ("[next(c for c in range(4) if solver.value(row[c])) for row in x]", 24),
+        ("[next(r for r in range(4) if solver.value(x[r][c])) for c in range(4)]", 24),
+        ("[solver.value(each) for each in x[0]]", 4),
+        ("solver.value(x[0][0])", 2),
+        ("solver.value(x[0][0]), solver.value(x[1][1])", 4),
+    ],
+)
+def test_a_script_that_stops_at_the_true_boolean_has_read_the_rest(saved, reading, count):
+    text = f"""
+from ortools.sat.python import cp_model
+model = cp_model.CpModel()
+x = [[model.new_bool_var("") for _ in range(4)] for _ in range(4)]
+for at in range(4):
+    model.add_exactly_one(x[at])
+    model.add(sum(row[at] for row in x) == 1)
+    model.add_hint(x[at][at], True)
+solver = cp_model.CpSolver()
+solver.parameters.fix_variables_to_their_hinted_value = True
+solver.solve(model)
+print({reading})"""
+    result = puzzlelab.count(saved("scan.py", text), engine="sat")
+    assert result.count == count and (count < 24 or "over 16 variables" in result.note)
+
+
 def test_cpmpy_counts_only_the_users_variables(saved):
     cpmpy = pytest.importorskip("cpmpy")
     assert puzzlelab.count(cpmpy.Model(cpmpy.Circuit(cpmpy.intvar(0, 3, shape=4))), engine="sat").count == 6

@@ -9,7 +9,7 @@ import os
 import runpy
 import sys
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -32,6 +32,35 @@ class _Solved:
     made: list[int] | None
     """In a CPMpy model, the script's own variables. Its `solve` reads all back, and `solveAll` counts so."""
     read: set[int] = field(default_factory=set)
+    true: set[int] = field(default_factory=set)
+    """Those that were read one at a time, and were 1."""
+
+    def passed_over(self) -> set[int]:
+        """A script may read an "exactly one" only as far as the true Boolean. That tells it the rest too."""
+        groups = list(_exactly_ones(self.text)) if self.true else []
+        scanned, evidence = set[int](), set[int]()
+        in_whole_groups = set().union(*filter(self.read.issuperset, groups))
+        for group in groups:
+            seen = group[: len(self.read.intersection(group))]
+            if seen and seen[-1] in self.true and self.read.issuperset(seen):
+                scanned.update(group)
+                evidence.update(() if seen[-1] in in_whole_groups else seen)
+        return scanned if len(evidence) > 1 else set()  # one Boolean alone is no scan
+
+
+def _exactly_ones(text: str) -> Iterator[list[int]]:
+    """The groups of variables of which just one is 1, such as the arcs that leave a node of a circuit."""
+    (proto := cp_model_helper.CpModelProto()).parse_text_format(text)
+    for constraint in (each for each in proto.constraints if not len(each.enforcement_literal)):
+        groups: dict[int, list[int]] = {}
+        if constraint.has_exactly_one():
+            groups[0] = list(constraint.exactly_one.literals)
+        elif constraint.has_linear() and {*constraint.linear.coeffs, *constraint.linear.domain} == {1}:
+            groups[0] = list(constraint.linear.vars)
+        elif constraint.has_circuit():
+            for tail, literal in zip(constraint.circuit.tails, constraint.circuit.literals, strict=True):
+                groups.setdefault(tail, []).append(literal)
+        yield from (group for group in groups.values() if min(group, default=0) >= 0)
 
 
 def models_solved_by(path: str) -> list[dict[str, Any]]:
@@ -61,8 +90,8 @@ def models_solved_by(path: str) -> list[dict[str, Any]]:
         if not (recorder.has_cut_short and isinstance(error, AssertionError)):
             raise located(error) or PuzzleError(f"{path}: {type(error).__name__}: {error}") from None
     found = [
-        {"language": "cpsat", "text": each.text, "outputs": sorted(each.read) or each.made}
-        for each in recorder.solved.values()
+        {"language": "cpsat", "text": text, "outputs": sorted(each.read | each.passed_over()) or each.made}
+        for text, each in recorder.solved.items()
     ]
     unsolved = {id(value): value for value in names.values() if library_of(value)}
     if not (found := found or list(map(keys_of, unsolved.values()))):
@@ -122,14 +151,16 @@ class _Recorder:
         return cp_model.OPTIMAL if is_cut and status == cp_model.FEASIBLE else status
 
     def _read(self, read: Any, reader: Any, *arguments: Any, **options: Any) -> Any:
-        solved = getattr(reader, "puzzlelab_solved", self._latest)
+        solved, value = getattr(reader, "puzzlelab_solved", self._latest), read(reader, *arguments, **options)
         if solved and solved.made is None:
             for asked in (*arguments, *options.values()):
                 for expression in asked if isinstance(asked, Iterable) else [asked]:
                     if isinstance(expression, cp_model.LinearExpr):
                         terms = cp_model_helper.FlatFloatExpr(expression)
                         solved.read.update(each.index for each in terms.vars)
-        return read(reader, *arguments, **options)
+                if isinstance(asked, cp_model.IntVar) and value == 1:
+                    solved.true.add(asked.index)
+        return value
 
     def watch_cpmpy(self) -> None:
         import cpmpy
