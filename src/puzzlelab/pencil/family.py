@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from puzzlelab.io.source import Source
 
 _MOST_CHARACTERS = 1 << 20
+_ENGINE = "sat:glucose"
+"""On these models Glucose starts sooner than CaDiCaL, and is no slower on the hard boards."""
 
 
 class Backtrack(Search[Genre, Solution]):
@@ -62,12 +64,12 @@ class GenreFamily(Family[Genre, Solution]):
     }
 
     def default_engine(self, puzzle: Genre, question: Question) -> str | None:
-        """On these models Glucose starts sooner than CaDiCaL, and is no slower on the hard boards."""
-        return "sat:glucose" if self.models else None
+        return _ENGINE if self.models else None
 
     def portfolio(self, puzzle: Genre, question: Question) -> Sequence[Candidate]:
         """Only a count has a rival to SAT, which meets the solutions one by one."""
-        return [Candidate(engine="sweep")] if self.models and not question.listing else []
+        is_raced = self.models and not question.listing
+        return [Candidate(engine=_ENGINE), Candidate(engine="sweep")] if is_raced else []
 
     def inline(self, text: str, keys: Mapping[str, Any]) -> Entry | None:
         if not (shared := shared_puzzle(text)):

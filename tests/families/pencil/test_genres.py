@@ -6,6 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+import puzzlelab
 from puzzlelab import BrokenRule
 from puzzlelab.core.model import SolverOptions
 from puzzlelab.core.monitor import Monitor
@@ -140,3 +141,10 @@ def test_published_counts(name, keys, count):
 def test_cpsat_takes_the_models_too(family):
     puzzle, _ = family.puzzle.draft(Random(6), {"size": 4})
     assert sorted(solutions(family, puzzle, "cpsat")) == sorted(solutions(family, puzzle))
+
+
+def test_a_count_begins_with_sat_and_a_sweep_takes_over_where_solutions_abound():
+    puzzle, _ = family_named("kurodoko").puzzle.draft(Random(1), {"size": 14})  # too wide to sweep
+    result = puzzlelab.count(puzzle)
+    assert (result.count, result.engine) == (1, "sat:glucose")
+    assert puzzlelab.count("slitherlink", keys={"grid": ["." * 6] * 6}).count == 487_150_371  # A140517
