@@ -14,7 +14,7 @@ from puzzlelab.core.model import MODELS_FOLDER
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.answers import SudokuAnswers
-from puzzlelab.families.sudoku.notation import BLANKS, MAX_CHARACTERS, SYMBOLS, tidy, words_of
+from puzzlelab.families.sudoku.notation import BLANKS, MAX_CHARACTERS, SYMBOLS, tidy, unread_blanks, words_of
 from puzzlelab.families.sudoku.rules import Grid, Sudoku
 from puzzlelab.io.links import shared_puzzle
 
@@ -49,7 +49,9 @@ def _typed(text: str) -> tuple[dict[str, Any], tuple[Unread, ...]] | None:
             raise content
         assert isinstance(content, dict)
         return content, ()
-    return ({"grid": text}, ()) if _looks_like_a_grid(text) else None
+    return (
+        ({"grid": text}, unread_blanks("".join(words_of(tidy(text))))) if _looks_like_a_grid(text) else None
+    )
 
 
 def _in_address(link: str) -> tuple[dict[str, Any], tuple[Unread, ...]]:

@@ -11,11 +11,12 @@ peers   cells that share a house or a cage
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from itertools import compress
 from math import isqrt
 from typing import Any, NamedTuple
 
+from puzzlelab.core.entries import Unread
 from puzzlelab.errors import BrokenRule, PuzzleError, excerpt
 
 Grid = tuple[int, ...]
@@ -30,6 +31,8 @@ class Cage(NamedTuple):
 SIZES = range(4, 26)
 SYMBOLS = ".123456789ABCDEFGHIJKLMNOP"
 BLANKS = ".0_-*?xX・。·•□○〇ー−"
+BLANK_MARKS = frozenset(BLANKS + "■◯●×―‐–—⋅∙")
+"""What a file may have for a blank."""
 MAX_CHARACTERS = 100_000
 FROM_ZERO = "it counts from 0"
 
@@ -230,3 +233,13 @@ def read_answer(text: str, size: int) -> Grid | None:
         return read_digits(words if as_numbers else list(written))
     except PuzzleError as cause:
         raise BrokenRule(str(cause)) from None
+
+
+def unread_blanks(cells: Collection[str]) -> tuple[Unread, ...]:
+    """0 and . are often mixed, but a cross or a star among dots marks its cell."""
+    marks = sorted(BLANK_MARKS.intersection(cells))
+    has_clues = any(cell and cell not in marks for cell in cells)
+    if len(marks) < 2 or (has_clues and set(marks).isdisjoint("xX*■●◯○□×")):
+        return ()
+    cause = f"its blanks are both {marks[0]} and {marks[1]}, and the difference is not read"
+    return (Unread(cause, may_be_harmless=True),)

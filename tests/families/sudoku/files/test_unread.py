@@ -82,6 +82,7 @@ def test_a_name_is_for_every_puzzle_below_it_or_for_the_one_beside_it():
         f"{EMPTY},easy,diagonal\n",
         f"Sudoku X,easy\n{EMPTY}\n",
         f"Vol.Diagonal\n{EMPTY}\n",
+        f"# X\n{EMPTY}\n",
         f"# Sudoku X, made from {EMPTY}\n{EMPTY}\n",
         json.dumps({"puzzle": EMPTY, "hasDiagonals": True}),
         json.dumps({"puzzle": EMPTY, "box": "2x2", "level": "Sudoku X"}),
@@ -294,3 +295,14 @@ def test_the_command_refuses_and_then_answers(tmp_path):
     (tmp_path / "x.txt").write_text(f"Sudoku X\n{EMPTY}\n")
     assert cli("count", tmp_path / "x.txt").status == 2
     assert cli("count", tmp_path / "x.txt", "--ignore-unread", "--json").json["count"] == 288
+
+
+def test_a_lone_x_is_a_variant_only_under_such_a_heading(load):
+    assert list(map(bool, unread_in(f"puzzle,variant\n{INKALA},classic\n{INKALA},X\n"))) == [False, True]
+    assert load(f"puzzle,done\n{INKALA},X\n") == [Sudoku(INKALA)]
+
+
+def test_crosses_among_dots_are_not_dropped_from_a_typed_grid():
+    with pytest.raises(PuzzleError, match=r"both \. and x"):
+        puzzlelab.count("12x.x..........3")
+    assert puzzlelab.count("12xxxxxxxxxxxxx3").count == puzzlelab.count(OPEN).count

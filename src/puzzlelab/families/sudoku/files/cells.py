@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from puzzlelab.core.entries import Unread
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.notation import (
-    BLANKS,
+    BLANK_MARKS,
     MAX_CHARACTERS,
     SIZES,
     SYMBOLS,
@@ -25,7 +25,6 @@ WIDEST_ROW = SIZES[-1] + 2
 """The most cells in one grid's row, with a label at each end."""
 USUAL_SIZES = (4, 6, 9, 12, 16, 25)
 BARS = "|!¦│┃║┆┊╎"
-BLANK_MARKS = frozenset(BLANKS + "■◯●×―‐–—⋅∙")
 DIGITS: Mapping[str, int] = (
     {mark * width: 0 for mark in BLANK_MARKS for width in (1, 2)}
     | {"-1": 0, "−1": 0}

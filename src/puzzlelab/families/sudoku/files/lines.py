@@ -11,7 +11,6 @@ from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.block import ClassicBlock
 from puzzlelab.families.sudoku.files.cells import (
     BARS,
-    BLANK_MARKS,
     DIGITS,
     SHORTEST_ROW,
     WIDEST_ROW,
@@ -27,7 +26,7 @@ from puzzlelab.families.sudoku.files.cells import (
     plain,
 )
 from puzzlelab.families.sudoku.files.variants import are_regions
-from puzzlelab.families.sudoku.notation import MAX_CHARACTERS, SIZES, cell_name, side_of, tidy
+from puzzlelab.families.sudoku.notation import BLANK_MARKS, MAX_CHARACTERS, SIZES, cell_name, side_of, tidy
 
 OPENING_LINES = 30
 MOST_FIELDS = 1300

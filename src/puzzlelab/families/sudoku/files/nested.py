@@ -10,7 +10,6 @@ from xml.parsers import expat
 from puzzlelab.core.entries import Unread
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.families.sudoku.files.cells import (
-    BLANK_MARKS,
     DIGITS,
     SHORTEST_ROW,
     WIDEST_ROW,
@@ -26,7 +25,7 @@ from puzzlelab.families.sudoku.files.cells import (
 )
 from puzzlelab.families.sudoku.files.lines import items_of_text
 from puzzlelab.families.sudoku.files.variants import named_in
-from puzzlelab.families.sudoku.notation import MAX_CHARACTERS
+from puzzlelab.families.sudoku.notation import BLANK_MARKS, MAX_CHARACTERS
 from puzzlelab.io.source import MAX_LINE_BYTES, Source
 
 MAX_DEPTH = 50

@@ -15,7 +15,6 @@ from puzzlelab.families.sudoku import links
 from puzzlelab.families.sudoku.block import ClassicBlock, place_of_line
 from puzzlelab.families.sudoku.files import nested, sheets
 from puzzlelab.families.sudoku.files.cells import (
-    BLANK_MARKS,
     DIGITS,
     Found,
     Item,
@@ -31,7 +30,7 @@ from puzzlelab.families.sudoku.files.lines import found_in_link, is_a_word, item
 from puzzlelab.families.sudoku.files.tables import Role, is_a_title, role_of, with_tables
 from puzzlelab.families.sudoku.files.variants import Names, are_regions
 from puzzlelab.families.sudoku.keys import refuse_digit_values, size_of, usual_box
-from puzzlelab.families.sudoku.notation import FROM_ZERO, SIZES, Grid, grid_text
+from puzzlelab.families.sudoku.notation import FROM_ZERO, SIZES, Grid, grid_text, unread_blanks
 from puzzlelab.families.sudoku.rules import Sudoku
 from puzzlelab.io.source import Source
 from puzzlelab.io.workbook.package import name_of, place_of
@@ -334,16 +333,7 @@ class _Puzzles:
             return _Draft(found._replace(content=error))
         self._note(found, note)
         draft = _Draft(found, grid, counts_from_zero=note.startswith(FROM_ZERO))
-        # 0 and . are often mixed, but a cross or a star among dots marks its cell.
-        marks = sorted(BLANK_MARKS.intersection(cells))
-        if len(marks) > 1 and not (any(grid) and set(marks).isdisjoint("xX*■●◯○□×")):
-            return draft.with_unread(
-                Unread(
-                    f"its blanks are both {marks[0]} and {marks[1]}, and the difference is not read",
-                    may_be_harmless=True,
-                )
-            )
-        return draft
+        return draft.with_unread(*unread_blanks(cells))
 
     def _joined(self, drafts: Iterable[_Draft | ClassicBlock]) -> Iterator[_Draft | ClassicBlock]:
         """A grid waits for the next, so that a jigsaw is never answered without its regions."""

@@ -64,6 +64,8 @@ _ALSO_SUPPLIED_BY = {
     "arrow": "pill-arrow double-arrow", "maximum": "minimum",
 }  # fmt: skip
 _WRITTEN_RULES = r"^\W*(?:(?:extra |special )?rules?|constraints?|ルール)\W{0,2}:"
+_VARIANT_COLUMN = re.compile(r"(?i)\b(?:variant|type|kind)\b")
+_LONE_X = re.compile(r'(?i)(?:^|[,;\s])"?x"?(?:[,;\s]|$)')
 _NOT_DENIED = r"""(?![a-z]*["']?\s*[:=]\s*["']?(?:false|no|none|null)\b)"""
 
 
@@ -84,7 +86,7 @@ _ANY_NAME = "|".join([*_VARIANTS.values(), _WRITTEN_RULES])
 def _may_name(text: str) -> bool:
     """A quick test, which still holds once digits and dots are taken from between the words."""
     text = plain(text[:4000]).lower()
-    has_words = re.search(r"[^\W\da-fx]", text)  # unlike the hexadecimal ids of many collections
+    has_words = re.search(r"[^\W\da-fx]|^[# ]*x\s*$", text)  # unlike the hexadecimal ids of many collections
     return bool(has_words and _pattern(_ANY_NAME, whole_words=False).search(text))
 
 
@@ -120,9 +122,12 @@ class Names:
         self._last_line: dict[Unread, int] = {}
         self._on_line: dict[int, tuple[Unread, ...]] = {}
         self._lines_noted = 0
+        self._has_variant_column = False
 
     def note(self, number: int, line: str, *, is_above_a_gap: bool = False) -> None:
-        if not (unread := named_in(line)) or any(map(links.is_link, [line, *line.split("\t")])):
+        self._has_variant_column |= bool(_VARIANT_COLUMN.search(line))
+        unread = named_in(line) + (named_in("x") if self._is_marked_x(line) else ())
+        if not unread or any(map(links.is_link, [line, *line.split("\t")])):
             return
         if re.search("[0-9.]{16}", line) and not re.match(r"\s*(?:#\s|//|%)", line):
             self._on_line[number] = unread
@@ -134,13 +139,19 @@ class Names:
     def note_chunk(self, chunk: bytes) -> bytes:
         """Note the next lines of the file, and pass them on."""
         words = chunk.translate(None, b"0123456789.").split(b"\n")  # little is left of a list of puzzles
-        if telling := {text for text in set(words) if len(text) > 3 and _may_name(text.decode())}:
+        texts = {text: text.decode() for text in set(words)}
+        self._has_variant_column |= any(map(_VARIANT_COLUMN.search, texts.values()))
+        if telling := {raw for raw, text in texts.items() if self._is_marked_x(text) or _may_name(text)}:
             for index, (line, below) in enumerate(pairwise(chunk.split(b"\n"))):
                 if words[index] in telling:
                     is_gap = not below.strip(b" \t,;")
                     self.note(self._lines_noted + index + 1, line.decode(), is_above_a_gap=is_gap)
         self._lines_noted += len(words) - 1
         return chunk
+
+    def _is_marked_x(self, line: str) -> bool:
+        """Under another heading, a lone X is more likely to be a tick."""
+        return self._has_variant_column and bool(_LONE_X.search(line))
 
     def apply_to_all(self, after: int = 0) -> list[Unread]:
         """Names after this line are for every puzzle, as a footer is. Return those that were not yet."""
