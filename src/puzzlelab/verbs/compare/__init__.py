@@ -109,6 +109,8 @@ def compare(
         graphs=_names(options.get("graphs")),
         params=param_pairs(options.get("params")),
     )
+    if len(terms.seeds) > 1 and "random_seed" in dict(selection.params):
+        raise PuzzleError("--param random_seed would give every --seed the same run; leave one of them out")
     commands = [solver] if isinstance(solver := options.get("solver"), str | Path) else solver or []
     programs = program_contenders(commands, conventions_of(options), guesses_prints=not options.get("prints"))
     keys = options.get("keys") or {}

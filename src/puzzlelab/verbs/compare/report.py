@@ -69,7 +69,7 @@ class Report:
     def ties(self) -> Iterator[str]:
         """Neighbours in the ranking, where the one's slowest trial is no quicker than the other's best."""
         ranked = [label for label, runs in self.by_contender.items() if answered_times(runs)]
-        for first, second in pairwise(ranked):
+        for first, second in pairwise(ranked if self.is_whole else ()):
             ours, theirs = self.par2[first], self.par2[second]
             if len(ours) > 1 and max(ours) >= min(theirs):
                 yield f"within the noise: {printable(first)} and {printable(second)}"
@@ -129,6 +129,9 @@ class Report:
         for label, runs in self.by_contender.items():
             if any(run.stops_at_one for run in runs):
                 yield f"{label}: it prints one solution, where the others count; --limit 1 asks them the same"
+            workers = dict(runs[0].contender.solver_options.params).get("num_workers", "1")
+            if workers != "1" and self.terms.limit != 1:
+                yield f"{label}: it counts on one worker; the others serve only an optimum or --limit 1"
         if self.sizes and len(self.comparisons) < len(self.sizes.entries):
             yield f"no method was run from {self.sizes.entries[len(self.comparisons)].place} on"
 
@@ -198,10 +201,16 @@ def _by_size(report: Report) -> list[Row]:
                 rows[run.contender.label][comparison.place] = _time_or_status(run)
     for label, runs in report.by_contender.items():
         rows[label]["answered"] = f"{len(answered_times(runs)):,} of {report.puzzles:,}"
-        rows[label]["PAR-2 ms"] = milliseconds(mean(scores := report.par2[label]))
+        scores = report.par2[label] if report.is_whole else []
+        rows[label]["PAR-2 ms"] = _score(report, label)
         rows[label]["spread"] = _share(max(scores) - min(scores), mean(scores)) if len(scores) > 1 else ""
     scores_are_blank = dict.fromkeys(("answered", "PAR-2 ms", "spread"), "")
     return _without_blank_columns([counts | scores_are_blank, *rows.values()])
+
+
+def _score(report: Report, label: str) -> str:
+    """After Ctrl-C there is none, since it would charge for the runs that were never made."""
+    return milliseconds(mean(report.par2[label])) if report.is_whole else ""
 
 
 def _time_or_status(run: Run) -> str:
@@ -235,13 +244,13 @@ def _total_row(report: Report, runs: Sequence[Run]) -> Row:
 
     misses = Counter(run.status for run in runs if not run.answered)
     answered = [
-        f"{len(answered_times(runs)):,} of {len(runs):,}",
+        f"{len(answered_times(runs)):,} of {report.puzzles:,}",
         *(f"{n:,} {why}" for why, n in misses.items()),
     ]
     return {
         "method": printable(runs[0].contender.label),
         "answered": ", ".join(answered),
-        "PAR-2 ms": milliseconds(mean(report.par2[runs[0].contender.label])),
+        "PAR-2 ms": _score(report, runs[0].contender.label),
         "build ms": milliseconds(over_answers("build_seconds")),
         "solve ms": milliseconds(over_answers("solve_seconds")),
         "total ms": milliseconds(over_answers("seconds")),
