@@ -1,8 +1,10 @@
 """`compare` over seeds, sets and sources, and `verify` as a CI job runs it."""
 
 import json
+import re
 import shlex
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import pytest
@@ -54,6 +56,20 @@ def test_medians_scores_and_noise():
     assert [run.answered for run in report.by_contender["c"]] == [False, True]
     assert list(report.ties()) == ["within the noise: a and b"]
     assert len(report.to_json()) == 18
+
+
+def test_runs_that_ctrl_c_prevented_are_not_scored():
+    whole = report_of((seeded("a", 1, 1, 1), seeded("b", 1, 1, 1)), (seeded("a", 1, 1, 1),))
+    assert "1 of 2" in repr(whole) and "10,500" in repr(whole)
+    assert not re.search("PAR-2|noise", repr(replace(whole, is_whole=False)))
+
+
+def test_parameters_that_would_mislead_are_named():
+    options = {"keys": {"n": 4}, "model": "cpsat"}
+    with pytest.raises(PuzzleError, match="every --seed the same run"):
+        puzzlelab.compare("queens", seed="1..2", params={"random_seed": 1}, **options)
+    (note,) = puzzlelab.compare("queens", params={"num_workers": 2}, **options).notes()
+    assert "counts on one worker" in note
 
 
 def test_seeds_of_one_method_can_disagree_but_are_no_cross_check():
@@ -125,7 +141,7 @@ def test_verify_takes_a_range_and_writes_junit(tmp_path):
 
 def test_generated_cases_are_made_for_each_size():
     def solver(line):
-        return puzzlelab.solve(puzzlelab.Sudoku(line.strip())).solutions[:1]
+        return puzzlelab.solve(puzzlelab.Sudoku(line.strip()), strategy="plain").solutions[:1]
 
     report = puzzlelab.verify("sudoku", solver, keys={"size": range(4, 7, 2)}, random=3, seed=1, hard=False)
     assert report.passed and report.cases == 6 and report.covered.sizes["size"] == (4, 6)
@@ -137,3 +153,29 @@ def test_a_published_count_is_used_and_named(tmp_path):
         (tmp_path / "out.txt").write_text(printed)
         report = puzzlelab.verify(tmp_path / "big.toml", answers=tmp_path / "out.txt", prints="count")
         assert report.passed is passed and "puzzle's file" in str(report)
+
+
+@pytest.mark.parametrize("name", ["case.toml", "case.json"])
+def test_a_saved_case_keeps_the_published_count_that_failed_it(name, tmp_path):
+    (tmp_path / "six.toml").write_text('family = "queens"\nn = 6\n[published]\ncount = 5\n')
+    (tmp_path / "out.txt").write_text("4")
+    options = {"answers": tmp_path / "out.txt", "prints": "count"}
+    puzzlelab.verify(tmp_path / "six.toml", output=tmp_path / name, **options)
+    assert puzzlelab.verify(tmp_path / name, **options).expected == "5 solutions, as the puzzle's file says"
+
+
+@pytest.mark.parametrize(
+    ("printed", "says"),
+    [("more than 1 solution", "no number"), ("not 1 solution", "no number"), ("1.0", "a whole number")],
+)
+def test_a_bound_or_a_fraction_is_no_count(printed, says, tmp_path):
+    (tmp_path / "out.txt").write_text(printed)
+    report = puzzlelab.verify("queens", keys={"n": 1}, answers=tmp_path / "out.txt", prints="count")
+    assert report.passed is None and says in str(report)
+
+
+def test_an_import_from_beside_a_model_is_explained(tmp_path):
+    (tmp_path / "my_slopes.py").write_text("")
+    (tmp_path / "model.py").write_text("import my_slopes\ndef search(puzzle): ...")
+    with pytest.raises(PuzzleError, match=r"model.py:1: .*PYTHONPATH"):
+        puzzlelab.count("queens", keys={"n": 4}, strategy=str(tmp_path / "model.py"))

@@ -194,4 +194,7 @@ def _line_of(function: Any) -> str | None:
 
 def _error_at(place: str, error: BaseException) -> PuzzleError:
     kind = "" if isinstance(error, PuzzleError | BrokenRule) else f"{type(error).__name__}: "
-    return LocatedError(f"{place}: {kind}{error}")
+    missing = error.name if isinstance(error, ModuleNotFoundError) else None
+    is_beside = missing and Path(place).with_name(f"{missing}.py").is_file()
+    advice = "; a file beside this one is imported only if its folder is in PYTHONPATH" if is_beside else ""
+    return LocatedError(f"{place}: {kind}{error}{advice}")

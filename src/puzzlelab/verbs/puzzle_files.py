@@ -234,7 +234,7 @@ def fits_toml(puzzle: Puzzle[Any]) -> bool:
     return True
 
 
-def to_toml(puzzle: Puzzle[Any]) -> str:
+def to_toml(puzzle: Puzzle[Any], **tables: Any) -> str:
     """A puzzle file that reads back to an equal puzzle. It is JSON if the keys have a None."""
     import tomllib
 
@@ -242,7 +242,7 @@ def to_toml(puzzle: Puzzle[Any]) -> str:
 
     if not fits_toml(puzzle):
         return puzzle.to_line() + "\n"
-    keys = {"family": puzzle.family, **puzzle.to_keys()}
+    keys = {"family": puzzle.family, **puzzle.to_keys(), **tables}
     readable = tomli_w.dumps(keys, multiline_strings=True)
     # Strings over several lines lose their carriage returns.
     return readable if tomllib.loads(readable) == keys else tomli_w.dumps(keys)

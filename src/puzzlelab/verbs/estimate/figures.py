@@ -83,8 +83,9 @@ class Estimate:
             return [f"no estimate: {self.basis or self.status}", *([self._time_line] if self.seconds else [])]
         low, high = self.to_json()["estimate_range"]
         upper = "an unknown number" if high is None else _number(high)
+        about = _number(self.estimate or 0)
         return [
-            f"about {_number(self.estimate or 0)} solutions (probably {_number(low)} to {upper})",
+            f"about {about} solution{'s' * (about != '1')} (probably {_number(low)} to {upper})",
             self._time_line,
             f"This is an estimate, and no count. It rests on {self.basis}.",
         ]

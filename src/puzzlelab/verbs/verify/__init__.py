@@ -5,9 +5,8 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, Any, Literal, Unpack
+from typing import Annotated, Literal, Unpack
 
-from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError
 from puzzlelab.io.files import protect_inputs, write_atomically
 from puzzlelab.io.text import plural
@@ -96,7 +95,7 @@ def verify(
     if junit:
         write_atomically(Path(junit), log.to_xml())
     if output and total.to_replay:
-        write_atomically(Path(output), _puzzle_file(total.to_replay, Path(output)))
+        write_atomically(Path(output), _puzzle_file(total, Path(output)))
         observer.remark(f"saved; to replay it: {request.replay_command(Path(output))}")
     elif output and total.fault:
         observer.remark("no case is saved, since the solver would fail this one even when mended")
@@ -132,8 +131,9 @@ def _tried(verification: Verification, observer: Observer, log: JUnit, label: st
     return total
 
 
-def _puzzle_file(puzzles: Sequence[Puzzle[Any]], path: Path) -> str:
+def _puzzle_file(report: VerifyReport, path: Path) -> str:
     """Either form names its family, so it is read rightly under any file name."""
+    puzzles, more = report.to_replay, {"published": report.published} if report.published else {}
     if len(puzzles) == 1 and path.suffix.lower() not in (".json", ".jsonl"):
-        return to_toml(puzzles[0])
-    return "".join(json.dumps({"family": puzzle.family, **puzzle.to_keys()}) + "\n" for puzzle in puzzles)
+        return to_toml(puzzles[0], **more)
+    return "".join(json.dumps({"family": each.family, **each.to_keys(), **more}) + "\n" for each in puzzles)

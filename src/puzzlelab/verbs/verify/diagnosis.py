@@ -35,6 +35,7 @@ def plain_report(place: str, reference: Reference, verdict: Verdict) -> VerifyRe
             puzzle=reference.puzzle,
             counterexample=reference.conventions.written(reference.puzzle),
             to_replay=puzzles,
+            published={} if verdict.batch else reference.published,
             details=tuple(verdict.details() + _about_the_status(reference, verdict)),
             expected=reference.in_words(),
             stderr=verdict.mishap.last_words if verdict.mishap else "",

@@ -175,7 +175,9 @@ class Verification:
         """A pass, with what it shows and what it does not."""
         if not report.passed:
             return report
-        notes = ["the count was held against the published one in the puzzle's file"] * reference.is_published
+        notes = []
+        if reference.published:
+            notes.append("the count was held against the published one in the puzzle's file")
         if reference.prints == "one" and verdict.legal > 1 and not self._has_noted_many:
             self._has_noted_many = True
             notes.append(

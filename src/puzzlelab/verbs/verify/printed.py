@@ -122,6 +122,7 @@ def _tidy(line: str) -> str:
 _GROUPING = "[,'’_ \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}\N{THIN SPACE}]"
 _DIGITS = rf"[0-9]{{1,3}}(?:{_GROUPING}[0-9]{{3}}){{1,1000}}|[0-9]{{1,4000}}"
 _NUMBER = re.compile(rf"[-+]?(?:{_DIGITS})")
+_DECIMAL = re.compile(r"[0-9]+\.[0-9]*(?:[eE]\+?[0-9]+)?")
 _TIME_UNIT = r" ?(?:[mµun]?s|m?secs?|(?:milli|micro)?seconds?|min(?:ute)?s?)\b"
 _NO_SETTING = r"(?<!\b[a-z]=)(?<!\b[a-z] = )"
 """In `n=10 724 solutions`, the 10 belongs to `n`."""
@@ -151,9 +152,10 @@ _EFFORT = (
     r"(?:tried|trying|tested|checked|checking|examined|explored|visited|searched|considered|rejected|pruned"
     r"|skipped|printed|shown|showing)"
 )
-_EFFORT_BEFORE = re.compile(rf"\b(?:{_EFFORT}|partial|candidate|first|out of):? $", re.IGNORECASE)
+_BOUND = r"(?:(?:more|less|fewer) than|at least|at most|over|about|not)"
+_EFFORT_BEFORE = re.compile(rf"\b(?:{_EFFORT}|{_BOUND}|partial|candidate|first|out of):? $", re.IGNORECASE)
 _EFFORT_AFTER = re.compile(rf" (?:were )?(?:{_EFFORT}|so far)\b(?![ :=]+[0-9])", re.IGNORECASE)
-"""`tried 17 ways` and `17 ways tried` tell of the work done, and not of the result."""
+"""`tried 17 ways` and `17 ways tried` tell of the work done, and `more than 1 solution` is only a bound."""
 _NUMERALS = ["no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
 _NUMERAL = re.compile(rf"\b({'|'.join(_NUMERALS)}|zero)(?= {_KIND}solution)", re.IGNORECASE)
 _UNIQUE = re.compile(r"\bsolution\b.{0,20} is unique|(?<!\d )\b(?:unique|single) solution\b", re.IGNORECASE)
@@ -225,7 +227,9 @@ def count_in(reference: Reference, lines: Iterable[Line], verdict: Verdict) -> L
             verdict.skip(text)
             unread = unread or (text if _has_a_loose_number(text, reference) else None)
     if not stated:
-        if unread:
+        if unread and _DECIMAL.fullmatch(unread):
+            verdict.doubt = f"{excerpt(unread)} may be rounded, or a time; have it print a whole number"
+        elif unread:
             verdict.doubt = _unclear(f"no number in {excerpt(unread)} is marked as the count")
         return None
 

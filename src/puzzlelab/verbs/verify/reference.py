@@ -32,7 +32,8 @@ class Reference:
         self.answers: Answers[Any] = family_of(puzzle).answers
         self.most = MOST_LISTED if most is None and self.prints == "all" else most
         """Counting stops once there are more solutions than this."""
-        self.is_published = False
+        self.published: Mapping[str, int] = {}
+        """The figures of the puzzle's file, if they are taken as the right answer."""
         if conventions.up_to_symmetry and not knows_symmetry(puzzle):
             raise PuzzleError(f"--up-to-symmetry: the {puzzle.family} family knows no symmetries")
 
@@ -45,7 +46,7 @@ class Reference:
         if self.prints == "count" and self.settings.is_auto and all(name in known for name in needed):
             distinct, best = known.get("distinct"), known.get("best")
             self.total = Result(status="complete", found=known["count"], distinct=distinct, best=best)
-            self.is_published = True
+            self.published = known
 
     def under(self, **changes: Any) -> "Reference":
         """The reference for a solver with other conventions. What is known already is kept, if it applies."""
@@ -53,7 +54,7 @@ class Reference:
         most = self.most if conventions.prints == self.prints else None
         other = Reference(self.puzzle, conventions, self.settings, most)
         if other._question == self._question and "total" in vars(self):
-            other.total, other.is_published = self.total, self.is_published
+            other.total, other.published = self.total, self.published
         return other
 
     @cached_property
@@ -105,7 +106,7 @@ class Reference:
         optimum = f" ({goal.unit}: {result.best:,})" if goal and result.best is not None else ""
         if self.prints == "one":
             return f"{self.example}{optimum}"
-        source = ", as the puzzle's file says" * self.is_published
+        source = ", as the puzzle's file says" * bool(self.published)
         number = f"{'at least ' if result.count is None else ''}{plural(result.found, 'solution')}"
         return f"{number}{' up to symmetry' if self.conventions.up_to_symmetry else ''}{optimum}{source}"
 

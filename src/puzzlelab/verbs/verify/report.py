@@ -102,6 +102,8 @@ class VerifyReport:
     """The first report of each further kind of fault."""
     to_replay: tuple[Puzzle[Any], ...] = ()
     """Not public: the puzzles to save. There are none if a mended solver would fail them too."""
+    published: Mapping[str, int] = field(default_factory=dict, hash=False)
+    """Not public: the figures that the puzzle was judged by. They are saved with it."""
 
     @property
     def faults(self) -> tuple[Fault, ...]:
