@@ -8,7 +8,7 @@ from sudoku_files import INKALA, SOLVED
 from verbs.test_compare import Page
 
 from puzzlelab import Permutations, PuzzleError, Result, compare
-from puzzlelab.verbs.cases import sizes_in
+from puzzlelab.verbs.cases import keys_of_each_size, sizes_in
 from puzzlelab.verbs.loading import open_input
 from puzzlelab.verbs.verify import reference
 
@@ -24,6 +24,16 @@ def test_a_range_may_be_part_of_a_value_but_blanks_are_no_range():
     assert places("permutations", size=range(2, 7, 2)) == ["size=2", "size=4", "size=6"]
     assert places("pack", board="2..3x2..3", pieces="I2:any") == ["board=2x2", "board=3x3"]
     assert places("sudoku", grid="123434..21434321") is None
+
+
+@pytest.mark.parametrize(
+    ("value", "values"), [("-1..1", ["-1", "0", "1"]), ("-3..-2", ["-3", "-2"]), ("a-1..2", ["a-1", "a-2"])]
+)
+def test_a_range_may_start_below_zero(value, values):
+    def refuse(keys):
+        raise PuzzleError("the dots are no part of a puzzle")
+
+    assert keys_of_each_size({"key": value}, refuse)[2] == [{"key": each} for each in values]
 
 
 @pytest.mark.parametrize(

@@ -153,3 +153,17 @@ def test_an_objective_that_is_not_the_score_never_gives_a_count(tmp_path, object
     (mine := tmp_path / "mine.py").write_text(DOMINOES.format(allowed=[(0, 2)], objective=objective))
     with pytest.raises(PuzzleError, match=message):
         count(Pack(board="1x4", pieces="I2:any", most=True), model=mine)
+
+
+def test_an_objective_without_a_goal_is_not_dropped(tmp_path):
+    (family := tmp_path / "most.py").write_text(
+        "from puzzlelab import Puzzle\n"
+        "from puzzlelab.modelling import Decisions\n"
+        "class Most(Puzzle):\n"
+        "    def check(self, solution): ...\n"
+        "def cpsat(puzzle, model):\n"
+        "    model.maximize(x := model.new_int_var(0, 3, 'x'))\n"
+        "    return Decisions([x], tuple)\n"
+    )
+    with pytest.raises(PuzzleError, match="the puzzle has no goal"):
+        count(family, engine="cpsat")

@@ -218,6 +218,11 @@ class ModelMethod(Method[Puzzle[Any], Any], Generic[Form]):
             )
         if self.puzzle.goal:
             self._require_objective(model.proto, self.puzzle.goal.maximise)
+        elif model.proto.has_objective() and type(self.puzzle).goal is Puzzle.goal:
+            advice = "remove it, or give the class a `goal` and a method score(self, solution)"
+            raise PuzzleError(
+                f"{self.model.place}: it has an objective, but the puzzle has no goal; {advice}"
+            )
         self.require_valid(model)
         state_as_constraints(model.proto)
         if score is not None:

@@ -124,7 +124,7 @@ def has_keys(puzzle: Puzzle[Any], keys: Mapping[str, Any]) -> bool:
 
 MOST_SIZES = 1000
 
-_RANGE = re.compile(r"(?<![\d.])([0-9]{1,6})\.\.([0-9]{1,6})(?![\d.])")
+_RANGE = re.compile(r"((?:(?<!\w)-|(?<![\d.]))[0-9]{1,6})\.\.(-?[0-9]{1,6})(?![\d.])")
 _LONGEST_VALUE = 200
 
 
