@@ -11,6 +11,9 @@ from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question, Result
 from puzzlelab.errors import PuzzleError
 
+PUBLISHED = ("count", "distinct", "best", "solution")
+"""The answers that a puzzle's file may give."""
+
 
 @dataclass(frozen=True)
 class Unread:
@@ -34,7 +37,7 @@ class Entry:
     """Where it came from, such as `easy.txt:12`. Messages about it begin with this."""
     content: Puzzle[Any] | PuzzleError
     published: Mapping[str, Any] = field(default_factory=dict)
-    """The catalogue's answer, for `check` alone."""
+    """The answers in its file, for `check` and `verify`."""
     anchor: Any = None
     """The reader's own note of where the puzzle sits, for writing the solution back."""
     unread: tuple[Unread, ...] = ()

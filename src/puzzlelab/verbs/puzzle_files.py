@@ -5,15 +5,16 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 from puzzlelab import imported
 from puzzlelab.core.discovery import family_of
-from puzzlelab.core.entries import Entry
+from puzzlelab.core.entries import PUBLISHED, Entry
 from puzzlelab.core.family import Family
 from puzzlelab.core.puzzle import Puzzle
-from puzzlelab.errors import OutOfLimits, PuzzleError, excerpt
+from puzzlelab.errors import OutOfLimits, PuzzleError, excerpt, unknown
 from puzzlelab.families import FAMILY_NAMES, family_named
 from puzzlelab.imported import LANGUAGES
 from puzzlelab.io.links import family_called, shared_puzzle
@@ -96,8 +97,7 @@ def _from_keys(
     try:
         if len(fields) < len(written):
             raise PuzzleError("a key is given twice, in different letter case")
-        if not isinstance(published := fields.pop("published", {}), dict):
-            raise PuzzleError("published is a table, such as {count = 8}")
+        published = _published(fields.pop("published", {}))
         if (version := fields.pop("format", FORMAT_VERSION)) != FORMAT_VERSION:
             later = isinstance(version, int) and version > FORMAT_VERSION
             raise PuzzleError("its format needs a later puzzlelab" if later else "format should be 1")
@@ -105,6 +105,19 @@ def _from_keys(
     except PuzzleError as error:
         raise PuzzleError(f"{place}: {error}") from None
     return Entry(place, puzzle, {} if overrides else published)  # other keys make it another puzzle
+
+
+def _published(table: Any) -> dict[str, Any]:
+    """Other fields, such as `source`, are remarks. A misspelt answer must not pass for one."""
+    if not isinstance(table, dict):
+        raise PuzzleError("published is a table, such as {count = 8}")
+    published = {name.lower(): value for name, value in table.items()}
+    for name, value in published.items():
+        if name not in PUBLISHED and get_close_matches(name, PUBLISHED, cutoff=0.75):
+            raise unknown("published answer", name, PUBLISHED)
+        if name in PUBLISHED and name != "solution" and not re.fullmatch("-?[0-9]+", str(value)):
+            raise PuzzleError(f"published {name}: should be a whole number, not {excerpt(str(value))}")
+    return published
 
 
 def _stated_family(fields: dict[str, Any], expected: Family[Any, Any] | None) -> Family[Any, Any]:

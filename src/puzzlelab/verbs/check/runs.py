@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from puzzlelab.core.discovery import family_of
+from puzzlelab.core.entries import PUBLISHED
 from puzzlelab.core.family import Family
 from puzzlelab.core.monitor import Monitor
 from puzzlelab.core.puzzle import Puzzle
@@ -160,7 +161,7 @@ class CrossCheck:
             evidence,
             tuple(self.samples),
             self.is_interrupted,
-            bool(self.published),
+            any(name in self.published for name in PUBLISHED),
             None if has_search(self.puzzle, self.settings) else ENGINES_ONLY,
         )
 
