@@ -1,6 +1,7 @@
 """`compare` over seeds, sets and sources, and `verify` as a CI job runs it."""
 
 import json
+import math
 import re
 import shlex
 import sys
@@ -179,3 +180,43 @@ def test_an_import_from_beside_a_model_is_explained(tmp_path):
     (tmp_path / "model.py").write_text("import my_slopes\ndef search(puzzle): ...")
     with pytest.raises(PuzzleError, match=r"model.py:1: .*PYTHONPATH"):
         puzzlelab.count("queens", keys={"n": 4}, strategy=str(tmp_path / "model.py"))
+
+
+def test_keys_go_to_the_models_that_take_them_and_are_never_dropped(tmp_path):
+    (four := tmp_path / "four.cnf").write_text("p cnf 2 0\n")
+    (six := tmp_path / "six.toml").write_text('family = "queens"\nn = 6\n')
+    assert puzzlelab.compare(four, beside="queens", keys={"n": 6}, engine="sat").agree
+    for first, beside, keys, says in [
+        (four, "queens", {"m": 6}, "'m'"),
+        ("permutations", six, {"size": 3}, "'size'"),
+        (four, four, {}, "compared with itself"),
+    ]:
+        with pytest.raises(PuzzleError, match=says):
+            puzzlelab.compare(first, beside=beside, keys=keys, engine="sat")
+
+
+def test_a_report_never_replaces_its_checkpoint(tmp_path):
+    with pytest.raises(PuzzleError, match="choose another name"):
+        puzzlelab.compare("queens", keys={"n": 4}, checkpoint=tmp_path / "a.json", output=tmp_path / "a.json")
+
+
+def test_par2_without_a_time_limit():
+    report = replace(report_of((seeded("a", 1, 2, 3),)), terms=Terms(None, Limits(math.inf), seeds=(0, 1, 2)))
+    assert report.par2 == {"a": [1, 2, 3]}
+
+
+def test_only_a_published_answer_that_was_compared_is_claimed(tmp_path):
+    def check(field):
+        (tmp_path / "a.toml").write_text(f'family = "permutations"\nsize = 3\n[published]\n{field}\n')
+        return puzzlelab.check(tmp_path / "a.toml")
+
+    assert check("Count = 5").agree is False
+    assert not check('source = "a book"').has_published
+    for field, says in (("cuont = 5", "did you mean 'count'"), ('count = "six"', "a whole number")):
+        with pytest.raises(PuzzleError, match=says):
+            check(field)
+
+
+def test_a_misspelt_key_in_the_command_is_named():
+    report = puzzlelab.verify("queens", "echo {m}", keys={"n": 4}, prints="count", time_limit=60)
+    assert "{m} is passed as it is" in str(report)

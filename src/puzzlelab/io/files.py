@@ -42,7 +42,7 @@ def protect_inputs(output: Path, *inputs: str | Path | None) -> None:
     """Refuse an output that is one of the inputs, under any name, or that has no folder to go in."""
     for name in filter(None, inputs):
         with suppress(OSError):
-            if output.samefile(name):
+            if output.absolute() == Path(name).absolute() or output.samefile(name):
                 raise PuzzleError(f"{output} is an input of this command; choose another name for the output")
     if not output.parent.is_dir():
         raise PuzzleError(f"cannot write {output}: there is no folder {output.parent}")

@@ -5,16 +5,17 @@ puzzle, repeated for steadier times. A *comparison* is all the runs on one puzzl
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
-from typing import Annotated, Unpack
+from typing import Annotated, Any, Unpack
 
+from puzzlelab import imported
 from puzzlelab.core.entries import Entry
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError, excerpt
-from puzzlelab.families import names_a_family
 from puzzlelab.io.files import protect_inputs, write_atomically
 from puzzlelab.runtime.answer import valid_limit
 from puzzlelab.verbs import options as shared
@@ -115,8 +116,13 @@ def compare(
     programs = program_contenders(commands, conventions_of(options), guesses_prints=not options.get("prints"))
     keys = options.get("keys") or {}
     sizes = sizes_in(keys, lambda each: open_puzzles(puzzle, {**options, "keys": each}))
-    puzzles = Input(iter(sizes.entries), None) if sizes else open_puzzles(puzzle, options)
+    if sizes:
+        puzzles = Input(iter(sizes.entries), None)
+    else:
+        puzzles = _opened(puzzle, options, keys_are_taken=lambda: _any_beside_takes_keys(options))
     beside = {name: _stated_by(name, options, sizes, puzzles) for name in _names(options.get("beside"))}
+    if str(puzzle) in beside:
+        raise PuzzleError(f"{puzzle} is named twice, and would be compared with itself")
     renderers = {Path(name): renderer(Path(name)) for name in _names(output)}
     inputs = [*files_read(puzzle, puzzles, options), *program_files(programs), *beside]
     for path in renderers:
@@ -165,23 +171,41 @@ def compare(
 
 
 def _stated_by(name: str, options: CompareOptions, sizes: Sizes | None, first: Input) -> list[Entry]:
-    """The same puzzles from another source. A DIMACS file has its size built in, and takes no keys."""
-    given = {**options, "file": None, "data": options.get("data") if name.lower().endswith(".mzn") else None}
-    keys = options.get("keys") or {}
+    """The same puzzles from another source."""
+    given = _options_beside(name, options)
     if sizes:
-        stated = sizes_in(keys, lambda each: open_puzzles(name, {**given, "keys": each}))
+        stated = sizes_in(options.get("keys") or {}, lambda each: open_puzzles(name, {**given, "keys": each}))
         assert stated
         return stated.entries
     first.only("--beside")
+    return [_opened(name, given, keys_are_taken=lambda: True).only("--beside")]
+
+
+def _options_beside(name: str, options: CompareOptions) -> dict[str, Any]:
+    return {**options, "file": None, "data": options.get("data") if name.lower().endswith(".mzn") else None}
+
+
+def _any_beside_takes_keys(options: CompareOptions) -> bool:
+    for name in _names(options.get("beside")):
+        with suppress(PuzzleError):
+            open_puzzles(name, _options_beside(name, options)).only("--beside")
+            return True
+    return False
+
+
+def _opened(
+    puzzle: shared.PuzzleArgument, options: Mapping[str, Any], keys_are_taken: Callable[[], bool]
+) -> Input:
+    """Another tool's model may have its size built in. It then leaves the keys to those that take them."""
     try:
-        return [open_puzzles(name, given).only("--beside")]
-    except PuzzleError as refusal:
-        if names_a_family(name) or not keys:
-            raise
-        try:
-            return [open_puzzles(name, {**given, "keys": {}}).only("--beside")]
-        except PuzzleError:
-            raise refusal from None
+        return open_puzzles(puzzle, options)
+    except PuzzleError:
+        with suppress(PuzzleError):
+            if options.get("keys") and keys_are_taken():
+                opened = open_puzzles(puzzle, {**options, "keys": {}})
+                if opened.only("--beside").puzzle.family == imported.FAMILY_NAME:
+                    return opened
+        raise
 
 
 def _seeds(given: str | int | Sequence[str | int] | None) -> tuple[int | None, ...]:

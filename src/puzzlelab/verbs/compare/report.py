@@ -60,7 +60,7 @@ class Report:
 
         return {
             label: [
-                (sum(times) + (self.puzzles - len(runs)) * self.terms.penalty) / self.puzzles
+                mean([*times, *[self.terms.penalty] * (self.puzzles - len(runs))])
                 for times in zip(*map(charged, runs), strict=True)
             ]
             for label, runs in self.by_contender.items()

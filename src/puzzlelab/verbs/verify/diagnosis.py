@@ -100,6 +100,10 @@ class Diagnosis:
         return found and self.request.command_line(found[0].command, found[1], self.seed)
 
     def _of_a_fixed_puzzle(self, place: str, failure: Failure) -> VerifyReport:
+        solver, known = self.shrinker.trial.solver, [*type(failure[0].puzzle).model_fields, "file", "puzzle"]
+        if isinstance(solver, Program) and (strays := solver.placeholders.difference(known)):
+            note = f"{{{min(strays)}}} is passed as it is, since it is none of {', '.join(known)}"
+            return replace(plain_report(place, *failure), notes=(note,), to_replay=())
         if self.is_single:
             note = "it ignores its input, so the puzzle is kept as it is and not shrunk"
             return replace(explained_report(place, *failure), notes=(note,))

@@ -61,10 +61,13 @@ class Program:
     def has(self, placeholder: str) -> bool:
         return any(placeholder in word for word in self.words)
 
+    @property
+    def placeholders(self) -> set[str]:
+        """The names in braces, as in `./queens {n}`. Inside a script, such braces are its own."""
+        return {name for word in filter(_PLAIN.fullmatch, self.words) for name in _PLACEHOLDER.findall(word)}
+
     def keys_taken(self, puzzle: Puzzle[Any]) -> set[str]:
-        """The keys that the command names, as in `./queens {n}`. Inside a script, such braces are its own."""
-        named = {name for word in filter(_PLAIN.fullmatch, self.words) for name in _PLACEHOLDER.findall(word)}
-        return named & type(puzzle).model_fields.keys()
+        return self.placeholders & type(puzzle).model_fields.keys()
 
     def run(
         self, puzzles: Sequence[Puzzle[Any]], conventions: Conventions, seconds: float, most_bytes: int
