@@ -6,7 +6,7 @@ Each rule yields only the faults that no way of filling the rest could mend.
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from puzzlelab.core.grid import STEPS, Cell, Edge, Grid, cell_name
+from puzzlelab.core.grid import STEPS, Cell, Edge, Grid, cell_name, edge_between
 
 
 class State(dict[Any, int | None]):
@@ -25,6 +25,11 @@ class State(dict[Any, int | None]):
         """How many of these places may come to have the value 1."""
         values = [self[place] for place in places]
         return range(values.count(1), values.count(1) + values.count(None) + 1)
+
+    def lines_at(self, point: Cell) -> list[int | None]:
+        """The values of its four edges: up, right, down and left."""
+        r, c = point
+        return [self[edge_between(point, (r + down, c + across))] for down, across in STEPS]
 
     def wrong_views(self, board: Grid, clues: Mapping[Cell, str]) -> Iterator[str]:
         """A clue is unshaded. A number counts the cells that it sees up to the shaded ones, and its own."""

@@ -42,16 +42,16 @@ class Hashi(Lines):
         return ".-=" if place[0][0] == place[1][0] else ".|H"
 
     def faults(self, state: State) -> Iterator[str]:
-        for r, c in self.board.cells:
-            up, right, down, left = around = [state[edge_between((r, c), (r + y, c + x))] for y, x in STEPS]
-            if (r, c) in self.numbers:
-                if not 0 <= self.numbers[r, c] - sum(filter(None, around)) <= 2 * around.count(None):
-                    yield f"the {self.numbers[r, c]} at {cell_name((r, c))} has another number of bridges"
-            elif (r, c) not in self.clues:
+        for cell in self.board.cells:
+            up, right, down, left = around = state.lines_at(cell)
+            if cell in self.numbers:
+                if not 0 <= self.numbers[cell] - sum(filter(None, around)) <= 2 * around.count(None):
+                    yield f"the {self.numbers[cell]} at {cell_name(cell)} has another number of bridges"
+            elif cell not in self.clues:
                 if any(None not in pair and pair[0] != pair[1] for pair in ((up, down), (left, right))):
-                    yield f"a bridge ends or turns at {cell_name((r, c))}, which is no island"
+                    yield f"a bridge ends or turns at {cell_name(cell)}, which is no island"
                 if (up or down) and (left or right):
-                    yield f"two bridges cross at {cell_name((r, c))}"
+                    yield f"two bridges cross at {cell_name(cell)}"
         groups = self.board.groups(self.board.cells, set(state.having(0)))
         islands = [own[0] for group in groups if (own := [cell for cell in group if cell in self.clues])]
         if len(islands) > 1:

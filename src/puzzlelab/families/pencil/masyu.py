@@ -6,17 +6,7 @@ import re
 from collections.abc import Iterator, Mapping
 from random import Random
 
-from puzzlelab.modelling import (
-    STEPS,
-    Cell,
-    Decisions,
-    Edge,
-    Formula,
-    Grid,
-    cell_name,
-    edge_between,
-    single_loop,
-)
+from puzzlelab.modelling import STEPS, Cell, Decisions, Edge, Formula, Grid, cell_name, single_loop
 from puzzlelab.pencil import Loop, Solution, State, clauses, game_ids, urls
 
 
@@ -47,11 +37,8 @@ class Masyu(Loop):
 
 
 def _may_have(state: State, cell: Cell, pearl: str) -> bool:
-    r, c = cell
-    first = [state[edge_between(cell, (r + down, c + across))] for down, across in STEPS]
-    second = [
-        state[edge_between((r + down, c + across), (r + 2 * down, c + 2 * across))] for down, across in STEPS
-    ]
+    (r, c), first = cell, state.lines_at(cell)
+    second = [state.lines_at((r + down, c + across))[way] for way, (down, across) in enumerate(STEPS)]
     if pearl == "b":
         is_long = [0 not in pair for pair in zip(first, second, strict=True)]
         return (is_long[0] or is_long[2]) and (is_long[1] or is_long[3])
