@@ -284,7 +284,7 @@ def _fork_between_imports() -> int:
         _imp.acquire_lock()  # so that no import begins meanwhile
         try:
             owners = {lock.owner for each in list(locks.values()) if (lock := each())}
-            if owners <= {threading.get_ident()} or time.monotonic() > until:
+            if owners <= {None, threading.get_ident()} or time.monotonic() > until:
                 return os.fork()
         finally:
             _imp.release_lock()
