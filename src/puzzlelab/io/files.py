@@ -41,8 +41,10 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 def protect_inputs(output: Path, *inputs: str | Path | None) -> None:
     """Refuse an output that is one of the inputs, under any name, or that has no folder to go in."""
     for name in filter(None, inputs):
+        # A checkpoint may not exist yet. A name with no extension may be a family's, and no file.
+        is_named_alike = output.suffix and output.absolute() == Path(name).absolute()
         with suppress(OSError):
-            if output.absolute() == Path(name).absolute() or output.samefile(name):
+            if is_named_alike or output.samefile(name):
                 raise PuzzleError(f"{output} is an input of this command; choose another name for the output")
     if not output.parent.is_dir():
         raise PuzzleError(f"cannot write {output}: there is no folder {output.parent}")
