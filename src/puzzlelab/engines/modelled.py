@@ -218,7 +218,7 @@ class ModelMethod(Method[Puzzle[Any], Any], Generic[Form]):
             )
         if self.puzzle.goal:
             self._require_objective(model.proto, self.puzzle.goal.maximise)
-        elif model.proto.has_objective() and type(self.puzzle).goal is Puzzle.goal:
+        elif model.proto.has_objective() and self._has_forgotten_the_goal:
             advice = "remove it, or give the class a `goal` and a method score(self, solution)"
             raise PuzzleError(
                 f"{self.model.place}: it has an objective, but the puzzle has no goal; {advice}"
@@ -228,6 +228,11 @@ class ModelMethod(Method[Puzzle[Any], Any], Generic[Form]):
         if score is not None:
             require_score(model.proto, score, or_better=or_better)
         return model, decisions
+
+    @property
+    def _has_forgotten_the_goal(self) -> bool:
+        """The model's own file states a class with no goal. For another's class, an objective only steers."""
+        return type(self.puzzle).goal is Puzzle.goal and self.model.code.defines(type(self.puzzle))
 
     def require_valid(self, model: "CpModel") -> None:
         if fault := model.validate():
