@@ -13,6 +13,7 @@ from pysat.formula import CNF
 
 import puzzlelab
 from puzzlelab.errors import PuzzleError
+from puzzlelab.imported import reads
 
 needs_minizinc = pytest.mark.skipif(not shutil.which("minizinc"), reason="minizinc is optional")
 
@@ -111,6 +112,14 @@ def test_the_variables_of_a_script(saved, ending, decisions, count):
     assert puzzlelab.count(saved("s.py", SCRIPT + ending), decisions=decisions, engine="cpsat").count == count
 
 
+def test_the_log_of_a_scripts_solver_is_dropped(saved):
+    script = saved(
+        "log.py", SCRIPT + READING.replace("\n", "\nsolver.parameters.log_search_progress = True\n", 1)
+    )
+    command = [sys.executable, "-m", "puzzlelab", "count", script, "--engine", "cpsat"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.startswith("4 solutions")
+
+
 def test_a_script_with_two_models_is_a_batch(saved):
     script = saved("two.py", SCRIPT + READING + "model.add(x[0][0] == 0)\n" + READING)
     lines = cli("count", script, "--json", "--engine", "cpsat").out.splitlines()
@@ -143,6 +152,63 @@ solver.solve(model)
 print({reading})"""
     result = puzzlelab.count(saved("scan.py", text), engine="sat")
     assert result.count == count and (count < 24 or "over 16 variables" in result.note)
+
+
+HINTED = """
+import sys
+from ortools.sat.python import cp_model
+model = cp_model.CpModel()
+a, b, c = v = [model.new_bool_var(name) for name in "abc"]
+for each in v:
+    model.add_hint(each, False)
+solver = cp_model.CpSolver()
+solver.parameters.fix_variables_to_their_hinted_value = True
+"""
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "if solver.value(a): print(solver.value(b))",
+        "print(solver.value(a) and solver.Value(b))",
+        "get = solver.value\nprint([get(b) for _ in [0] if get(a)])",
+        "at = solver.value(a)\nprint(solver.value(v[at]))",
+        "print(any(not solver.value(each) for each in v))",
+        "for each in v:\n  if not solver.value(each): break",
+        "for each in v[1:]:\n  if not solver.value(a): continue\n  print(solver.value(each))",
+        "def show(): print(solver.value(b))\nif solver.value(a): show()",
+        "def show():\n  if not solver.value(a): return\n  print(solver.value(b))\nshow()",
+        "on = []\nif solver.value(a): on.append(b)\nprint(list(map(solver.value, on)))",
+        "print(solver.value(a), solver.response_proto.solution[b.index])",
+        "if not solver.value(a): sys.exit()\nprint(solver.value(b))",
+    ],
+)
+def test_reads_that_depend_on_the_solution_are_noticed(reading):
+    assert reads.dependence([(HINTED + reading).encode()], ["value", "Value"]) != reads.STEADY
+
+
+@pytest.mark.parametrize(
+    "reading",
+    [
+        "for at in range(2):\n  if solver.value(v[at]): print(at)",
+        "a = solver.value(a)\nif a: print(a)\nprint(solver.value(b))",
+        "row = [solver.value(v[i]) for i in range(2)]\nfor i in row: print(i)",
+        "if item.value > 2 and table.values(): print(solver.value(a))",
+    ],
+)
+def test_reads_that_always_happen(reading):
+    assert reads.dependence([(HINTED + reading).encode()], ["value", "values"]) == reads.STEADY
+
+
+def test_a_script_whose_reads_vary_is_counted_only_where_that_makes_no_difference(saved):
+    reading = "solver.solve(model)\nif solver.value(a): print(solver.value(b))"
+    script = saved("vary.py", HINTED + reading)
+    with pytest.raises(PuzzleError, match="--decisions"):
+        puzzlelab.count(script)
+    assert puzzlelab.count(script, decisions="a,b", engine="sat").count == 4
+    assert "over 3 variables" in puzzlelab.solve(script, engine="sat").note
+    fixed = "model.add_bool_xor([a, ~b])\nmodel.minimize(c)\n"
+    assert puzzlelab.count(saved("fixed.py", HINTED + fixed + reading), engine="sat").count == 2
 
 
 def test_cpmpy_counts_only_the_users_variables(saved):
@@ -199,6 +265,21 @@ def test_minizinc_globals(saved, constraint, count):
         "m.mzn", f'include "globals.mzn"; int: n; array[1..n] of var 1..n: x; constraint {constraint};'
     )
     assert puzzlelab.count(model, data=[saved("n.dzn", "n = 4;")], engine="sat").count == count
+
+
+@needs_minizinc
+@pytest.mark.parametrize(
+    ("text", "decisions", "count"),
+    [
+        ("var 1..4: x; var 1..4: y; var int: s = x + y; constraint x < y; output [show(s)];", None, 5),
+        ("var 1..4: x; var 1..4: y; var bool: up = x < y;", "up", 2),
+        ("array[1..2, 0..1] of var 0..1: g; array[1..2] of var int: r = [g[i, 0] + g[i, 1] | i in 1..2];"
+         'function string: rows() = "r: \\(r)"; output [rows()];', None, 9),
+        ("var opt bool: b; array[1..2, 1..1] of var opt -1..1: x;", None, 48),
+    ],
+)  # fmt: skip
+def test_minizinc_is_counted_over_the_variables_that_it_shows(saved, text, decisions, count):
+    assert puzzlelab.count(saved("m.mzn", text), decisions=decisions, engine="sat").count == count
 
 
 @needs_minizinc

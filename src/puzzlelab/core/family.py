@@ -158,6 +158,9 @@ class Family(Generic[P, S]):
             found[name] = Model(name, self.code, written)
         return found
 
+    def require(self, puzzle: P, question: Question) -> None:
+        """Refuse a question that has no clear answer for this puzzle, whatever the method."""
+
     def default_engine(self, puzzle: P, question: Question) -> str | None:
         """The engine that `auto` begins with, if a model is known to beat the searches."""
         return None

@@ -58,6 +58,8 @@ class ImportedModel(Puzzle[Solution]):
     text: str = Field(repr=False)
     outputs: tuple[int, ...] | None = Field(None, repr=False)
     """The variables that a script made or read, by their positions in the proto."""
+    reads_vary: bool = False
+    """Whether the script would read other variables in another solution. Then none is known to count."""
     decisions: str | None = None
     """Names with `*` and `?`, between commas. They choose the variables that make up a solution."""
 
@@ -194,6 +196,13 @@ class Imported(Family[ImportedModel, Solution]):
 
     def default_model(self, puzzle: ImportedModel, question: Question, engine: str) -> str:
         return self.models_for(puzzle)[0]
+
+    def require(self, puzzle: ImportedModel, question: Question) -> None:
+        if puzzle.reads_vary and puzzle.decisions is None and not (question.wants_one and question.listing):
+            raise PuzzleError(
+                "which variables the script reads depends on the solution, so one run does not show what to "
+                "count over; name them with --decisions, such as --decisions '*' for all"
+            )
 
     def portfolio(self, puzzle: ImportedModel, question: Question) -> Sequence[Candidate]:
         """Propagation counts fastest. A solver that learns is the better start for clauses or an optimum."""

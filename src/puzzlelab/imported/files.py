@@ -5,12 +5,14 @@ import re
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from puzzlelab.errors import OutOfLimits, PuzzleError, excerpt
 from puzzlelab.imported.family import ImportedModel
+from puzzlelab.imported.minizinc_output import OutputModel, showing
 from puzzlelab.io.source import Source
 
 SOLVER_CONFIGURATION = Path(__file__).parent / "minizinc" / "puzzlelab.msc"
@@ -63,7 +65,7 @@ def read_minizinc(
             f"{source.name}: a .mzn file needs the program minizinc on the path; "
             "install it with `apt install minizinc`, or from https://www.minizinc.org"
         )
-    command = [program, "--compile", "--solver", str(SOLVER_CONFIGURATION), "--no-output-ozn"]
+    command = [program, "--solver", str(SOLVER_CONFIGURATION)]
     command += ["--output-mode", "dzn"] if decisions else []  # which keeps the names of all variables
     with tempfile.TemporaryDirectory() as name:
         # MiniZinc reads only plain UTF-8, so it gets copies. Messages name the originals.
@@ -77,12 +79,7 @@ def read_minizinc(
             copy.write_text(written + "\n", encoding="utf-8")
             originals[str(copy)] = each.name
         command += ["-I", str(Path(source.name).absolute().parent), *originals, *_parameters(keys, folder)]
-        text = _flattened(command, folder, originals, seconds)
-        sets = re.findall(r"(?m)^(?:array [^:]* of )?var set of [^:]*: *(\w+)", text)
-        if sets and all(each.startswith("X_INTRODUCED") for each in sets):
-            # The user wrote no set variable. MiniZinc can turn those that it made itself into Booleans.
-            (extra := folder / "without-sets.mzn").write_text('include "nosets.mzn";', encoding="utf-8")
-            text = _flattened([*command, str(extra)], folder, originals, seconds)
+        text = _flatzinc(partial(_run, command, originals, seconds), folder, decisions)
     try:
         return ready(source.name, language="flatzinc", text=text, decisions=decisions)
     except PuzzleError as fault:  # its line is one of the FlatZinc, which the user never sees
@@ -90,20 +87,46 @@ def read_minizinc(
         raise PuzzleError(source.name + _with_array_names(cause, text)) from None
 
 
-def _flattened(command: list[str], folder: Path, originals: Mapping[str, str], seconds: float | None) -> str:
-    flat, model = folder / "flat.fzn", next(iter(originals.values()))
+def _flatzinc(run: Callable[..., str], folder: Path, decisions: str | None) -> str:
+    flat, output, extra = folder / "flat.fzn", folder / "flat.ozn", folder / "puzzlelab-items.mzn"
+
+    def flattened(items: str) -> tuple[str, OutputModel]:
+        extra.write_text(items + "\n", encoding="utf-8")
+        run("--compile", extra, "--fzn", flat, "--ozn", output)
+        return flat.read_text(encoding="utf-8"), OutputModel(output.read_text(encoding="utf-8"))
+
+    text, shown = flattened(items := "")
+    chosen = [name for name in re.findall(r"[A-Za-z_][\w*?]*", decisions or "") if name.isidentifier()]
+    chosen = [name for name in chosen if name not in shown.uses]  # it has a definition, or is unknown
+    if is_rewritten := bool(chosen) or not shown.is_exact:
+        types = json.loads(run("--model-types-only"))["var_types"]["vars"]
+        chosen = [
+            n for n in chosen if n in types and types[n]["type"] in ("int", "bool") and "set" not in types[n]
+        ]
+        text, shown = flattened(items := showing([*shown.defined, *chosen], types))
+    sets = re.findall(r"(?m)^(?:array [^:]* of )?var set of [^:]*: *(\w+)", text)
+    if sets and all(each.startswith("X_INTRODUCED") for each in sets):
+        # The user wrote no set variable. MiniZinc can turn those that it made itself into Booleans.
+        text, shown = flattened(items + 'include "nosets.mzn";')
+    return shown.without_sources(text) if is_rewritten else text
+
+
+def _run(
+    command: list[str], originals: Mapping[str, str], seconds: float | None, *options: str | Path
+) -> str:
+    model = next(iter(originals.values()))
     try:
         ended = subprocess.run(
-            [*command, "--fzn", str(flat)], stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
+            [*command, *options], stdin=subprocess.DEVNULL, capture_output=True, timeout=seconds
         )
     except subprocess.TimeoutExpired:
         raise OutOfLimits("timeout", f"flattening {model}") from None
-    if ended.returncode or not flat.exists():
+    if ended.returncode:
         message = (ended.stderr or ended.stdout).decode(errors="replace")
         for copy, original in originals.items():
             message = message.replace(copy, original)
         raise PuzzleError(f"{model}: {_gist(message)}")
-    return flat.read_text(encoding="utf-8")
+    return ended.stdout.decode(errors="replace")
 
 
 def _with_array_names(cause: str, text: str) -> str:

@@ -138,8 +138,13 @@ class _Parser:
         if "float" in name:
             raise self._fault(f"floats are not supported, and the constraint {name} has them")
         self._expect("(")
-        call = Call(name, self._listed(")"), line, self._annotations())
+        is_output = name in ("puzzlelab_show_int", "puzzlelab_show_bool")  # see minizinc_output.py
+        call = Call(name, self._listed(")", is_annotation=is_output), line, self._annotations())
         self._expect(";")
+        if is_output and len(call.arguments) == 3:
+            label, axes, members = call.arguments
+            self._show(str(label).strip('"'), members, axes, is_boolean=name.endswith("bool"))
+            return
         require_signature(call, self._statement.booleans)
         self._statement.constraints.append(call)
 
@@ -175,7 +180,8 @@ class _Parser:
         self._declared[name] = value
         for annotation in annotations:
             if isinstance(annotation, Call) and annotation.name in ("output_var", "output_array"):
-                self._show(name, value, annotation, is_boolean=kind == "bool")
+                sets = annotation.arguments[0] if annotation.arguments else []
+                self._show(name, value, sets, is_boolean=kind == "bool")
 
     def _new_variable(self, name: str, kind: Any) -> Variable:
         if kind == "int":
@@ -186,8 +192,7 @@ class _Parser:
             self._statement.booleans.add(variable.index)
         return variable
 
-    def _show(self, name: str, value: Any, annotation: Call, *, is_boolean: bool) -> None:
-        sets = annotation.arguments[0] if annotation.arguments else []
+    def _show(self, name: str, value: Any, sets: Any, *, is_boolean: bool) -> None:
         if not isinstance(sets, list) or not all(isinstance(each, Ranges) for each in sets):
             raise self._fault("output_array takes a list of ranges")
         axes = [each.domain for each in sets]

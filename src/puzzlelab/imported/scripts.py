@@ -6,6 +6,7 @@ This changes both libraries for good, so it is only ever called in a worker proc
 import importlib.util
 import inspect
 import os
+import re
 import runpy
 import sys
 import warnings
@@ -17,13 +18,20 @@ from typing import Any
 from ortools.sat.python import cp_model, cp_model_helper
 
 from puzzlelab.core.code import known_paths, located
-from puzzlelab.engines.protos import keep_empty_ranges
+from puzzlelab.engines.protos import keep_empty_ranges, require_score, state_as_constraints
 from puzzlelab.errors import PuzzleError
-from puzzlelab.imported import keys_of, library_of
+from puzzlelab.imported import keys_of, library_of, reads
 
 _LISTING_SECONDS = 2.0
 """A script that lists all solutions has shown by then which variables it reads."""
-_READERS = ("value", "boolean_value", "float_value")
+_LIBRARIES = {"puzzlelab", "ortools", "absl", "click", "typer", "pandas", "numpy", *sys.stdlib_module_names}
+_PROOF_WORK = 2.0
+"""In CP-SAT's deterministic seconds, to show that the variables that were read fix all the others."""
+# The older spellings of the solver's methods call the newer ones, but those of the callback do not.
+_READERS = (
+    "value", "boolean_value", "float_value", "values", "boolean_values", "float_values",
+    "Value", "BooleanValue", "FloatValue", "Values", "BooleanValues",
+)  # fmt: skip
 
 
 @dataclass
@@ -34,6 +42,45 @@ class _Solved:
     read: set[int] = field(default_factory=set)
     true: set[int] = field(default_factory=set)
     """Those that were read one at a time, and were 1."""
+    optimum: int | None = None
+
+    def keys(self, dependence: int) -> dict[str, Any]:
+        keys, scanned = {"language": "cpsat", "text": self.text}, self.passed_over()
+        read = self.read | scanned
+        if not read or dependence == reads.STEADY:
+            return keys | {"outputs": sorted(read) or self.made}
+        if dependence == reads.SCAN and read == scanned:
+            return keys | {"outputs": sorted(read)}
+        return keys | {"reads_vary": not self._fixes_the_rest(read)}
+
+    def _fixes_the_rest(self, shared: set[int]) -> bool:
+        """Then reading more would not change the count. It holds if two copies of the model that share
+        these variables cannot differ in another (Padoa's method).
+        """
+        proto = (model := cp_model.CpModel()).proto
+        proto.parse_text_format(self.text)
+        state_as_constraints(proto)
+        if self.optimum is not None and proto.has_objective():
+            require_score(proto, self.optimum, or_better=False)
+        for clear in (proto.clear_objective, proto.clear_floating_point_objective, proto.clear_solution_hint):
+            clear()
+        size, length = len(proto.variables), len(proto.constraints)
+
+        def moved(match: re.Match[str]) -> str:
+            number = int(match[2])
+            step = length if "intervals" in match[1] else 0 if max(number, ~number) in shared else size
+            return f"{match[1]}: {number + step if number >= 0 else number - step}"
+
+        references = r"(?m)^ *(vars|\w*literals?|f_direct|f_inverse|\w*intervals): (-?\d+)"
+        proto.merge_text_format(re.sub(references, moved, str(proto)))
+        others = sorted(set(range(size)) - shared)
+        differences, variable = [model.new_bool_var("") for _ in others], model.get_int_var_from_proto_index
+        for at, differs in zip(others, differences, strict=True):
+            model.add(variable(at) < variable(at + size)).only_enforce_if(differs)
+        model.add_bool_or(differences)
+        solver = cp_model.CpSolver()
+        solver.parameters.num_workers, solver.parameters.max_deterministic_time = 1, _PROOF_WORK
+        return bool(solver.solve(model) == cp_model.INFEASIBLE)
 
     def passed_over(self) -> set[int]:
         """A script may read an "exactly one" only as far as the true Boolean. That tells it the rest too."""
@@ -71,6 +118,7 @@ def models_solved_by(path: str) -> list[dict[str, Any]]:
     os.environ["MPLBACKEND"] = "agg"  # a window would wait for ever
     warnings.simplefilter("ignore")
     sys.stdin, sys.stdout = Path(os.devnull).open(), Path(os.devnull).open("w", encoding="utf-8")  # noqa: SIM115
+    os.dup2(sys.stdout.fileno(), 1)  # CP-SAT writes its log there itself
     sys.meta_path.insert(0, _OnImport("cpmpy", recorder.watch_cpmpy))
     if "cpmpy" in sys.modules:
         recorder.watch_cpmpy()
@@ -89,10 +137,9 @@ def models_solved_by(path: str) -> list[dict[str, Any]]:
         # A script may well assert the length of a list that was cut short.
         if not (recorder.has_cut_short and isinstance(error, AssertionError)):
             raise located(error) or PuzzleError(f"{path}: {type(error).__name__}: {error}") from None
-    found = [
-        {"language": "cpsat", "text": text, "outputs": sorted(each.read | each.passed_over()) or each.made}
-        for text, each in recorder.solved.items()
-    ]
+    files = [Path(each) for each in sorted(recorder.files) if Path(each).is_file()]
+    dependence = reads.dependence(map(Path.read_bytes, files), _READERS)
+    found = [each.keys(dependence) for each in list(recorder.solved.values())]
     unsolved = {id(value): value for value in names.values() if library_of(value)}
     if not (found := found or list(map(keys_of, unsolved.values()))):
         raise PuzzleError(
@@ -112,13 +159,14 @@ class _Recorder:
     def __init__(self) -> None:
         self.solved: dict[str, _Solved] = {}
         self.has_cut_short = False
+        self.files: set[str] = set()
+        """The script's, and those of its own modules that led to a read."""
         self._latest: _Solved | None = None
         self._cpmpy_solver: Any = None
         """While CPMpy is solving."""
         self._made: set[str] = set()
         _wrap(cp_model.CpSolver, "solve", self._solve)
-        # The older spellings of the solver's methods call these, but those of the callback do not.
-        for name in (*_READERS, *(f"{each}s" for each in _READERS), "Value", "BooleanValue", "FloatValue"):
+        for name in _READERS:
             for owner in (cp_model.CpSolver, cp_model.CpSolverSolutionCallback):
                 if hasattr(owner, name):
                     _wrap(owner, name, self._read)
@@ -134,11 +182,15 @@ class _Recorder:
             known = self._cpmpy_solver._varmap
             indices = (known[name].index for name in self._made if name in known)
             made = sorted({max(index, ~index) for index in indices})  # `~x` is a variable to CPMpy
-        self._latest = solver.puzzlelab_solved = self.solved.setdefault(text, _Solved(text, made))
+        key = re.sub(r'name: "[BI]V\d+"', "", text)  # CPMpy numbers its own variables anew each time
+        solved = self._latest = solver.puzzlelab_solved = self.solved.setdefault(key, _Solved(text, made))
         parameters = solver.parameters
         seconds = parameters.max_time_in_seconds
         if not parameters.enumerate_all_solutions or model.has_objective() or seconds <= _LISTING_SECONDS:
-            return solve(solver, model, *arguments, **options)
+            status = solve(solver, model, *arguments, **options)
+            if status == cp_model.OPTIMAL and model.has_objective():
+                solved.optimum = round(solver.objective_value)
+            return status
         parameters.max_time_in_seconds = _LISTING_SECONDS
         status = solve(solver, model, *arguments, **options)
         is_cut = status == cp_model.UNKNOWN or solver.wall_time > 0.9 * _LISTING_SECONDS
@@ -153,6 +205,10 @@ class _Recorder:
     def _read(self, read: Any, reader: Any, *arguments: Any, **options: Any) -> Any:
         solved, value = getattr(reader, "puzzlelab_solved", self._latest), read(reader, *arguments, **options)
         if solved and solved.made is None:
+            frame = inspect.currentframe()
+            while (frame := frame and frame.f_back) and frame.f_code is not models_solved_by.__code__:
+                if frame.f_globals.get("__name__", "").partition(".")[0] not in _LIBRARIES:
+                    self.files.add(frame.f_code.co_filename)
             for asked in (*arguments, *options.values()):
                 for expression in asked if isinstance(asked, Iterable) else [asked]:
                     if isinstance(expression, cp_model.LinearExpr):

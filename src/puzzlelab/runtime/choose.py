@@ -27,6 +27,7 @@ _LONGEST_HELD_LIST = 20
 
 def choose(puzzle: Puzzle[Any], question: Question, settings: Settings) -> Choice:
     family = family_of(puzzle)
+    family.require(puzzle, question)
     engine = valid_engine(settings.engine)
     strategy = settings.strategy or (REFERENCE_SEARCH if settings.watcher else None)
     tuned = settings.solver_options != SolverOptions()
