@@ -80,6 +80,8 @@ def test_nonograms_in_xml_in_bundles_and_with_an_unused_colour(load):
         (PBN.replace('SYSTEM "pbn.dtd"', '[<!ENTITY a "2">]'), "declares entities"),
         (PBN[:-3], "damaged at line 1"),
         (NON.replace("\n1\n", "\n1,1a\n"), "line 5: it has colours"),
+        (NON.replace("\n1\n", "\n-1\n"), "line 5: '-1' is no clue"),
+        (f"{NON}====\nwidth x\n", f"line {len(NON.splitlines()) + 2}: "),
         ("rows\ncolumns\n", "no section called rows"),
     ],
 )

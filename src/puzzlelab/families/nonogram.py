@@ -211,12 +211,12 @@ def _decoder(puzzle: Nonogram) -> Callable[[Sequence[int]], Picture]:
     )
 
 
-def read(text: str) -> Nonogram:
+def read(text: str, first_line: int = 1) -> Nonogram:
     """A `.non` file: `width` and `height`, then `rows` and `columns`, each with a line for every clue."""
     sizes: dict[str, int] = {}
     clues: dict[str, list[Clue]] = {}
     section = None
-    for number, line in enumerate(map(str.strip, text.splitlines()), 1):
+    for number, line in enumerate(map(str.strip, text.splitlines()), first_line):
         word, _, rest = " ".join(line.lower().replace(":", " ").split()).partition(" ")
         kind = {"height": "rows", "width": "columns"}.get(word, word)
         if section and re.fullmatch(r"[0-9,;\s]*", line) and not re.search("[0-9]{10}", line):
@@ -230,6 +230,8 @@ def read(text: str) -> Nonogram:
             raise PuzzleError(f"line {number}: it has colours, and only black and white is supported")
         elif word in _REMARKS:
             section = None
+        elif section and re.match(r"[-+.?]?[0-9?]", line):
+            raise PuzzleError(f"line {number}: {line[:40]!r} is no clue; a run's length is a whole number")
         elif line and not line.startswith("#"):
             raise PuzzleError(
                 f"line {number}: {line[:40]!r} is repeated, misplaced or unknown; a comment starts with #"

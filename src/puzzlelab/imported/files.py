@@ -161,5 +161,6 @@ def _as_json(value: Any) -> Any:
 def _gist(message: str) -> str:
     if missing := re.findall(r"(?:symbol error: variable|parameter) `(\w+)' must be defined", message):
         return f"the parameter {missing[0]} has no value; give {missing[0]}=VALUE or a .dzn file"
+    message = re.sub(r"cmd:/(.*);:[\d.:-]+", r"in the key \1", message).replace("unknown file:0.0", "")
     lines = [line for line in message.splitlines() if line.strip()]
     return "MiniZinc rejects it:\n  " + "\n  ".join(line[:200] for line in lines[-_MOST_MESSAGE_LINES:])

@@ -125,7 +125,9 @@ class NonogramFamily(Family[Any, Any]):
             yield partial(lambda element: self.puzzle(**_webpbn_keys(element)), puzzle)
 
     def _in_bundle(self, text: str) -> Iterator[Callable[[], Any]]:
-        """`.non` files with a line of ==== between them. A message counts lines from its puzzle's start."""
+        """`.non` files with a line of ==== between them."""
+        first_line = 1
         for part in re.split(r"(?m)^[^\S\n]*={4,}[^\S\n]*$\n?", text):
             if re.search(r"(?m)^[^\S\n]*[^\s#]", part):
-                yield partial(self.code.names["read"], part)
+                yield partial(self.code.names["read"], part, first_line)
+            first_line += len(part.splitlines()) + 1
