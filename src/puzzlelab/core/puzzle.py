@@ -156,12 +156,16 @@ class Puzzle(BaseModel, Generic[S]):
     def fully_clued(cls, random: Random, keys: Mapping[str, Any]) -> Self:
         """A random puzzle with these keys that has a solution, and every clue which that solution gives."""
         raise Unsupported(
-            f"to generate {cls.family} puzzles, the class needs a classmethod fully_clued(random, keys)"
+            f"the {cls.family} family makes no puzzles; that takes a classmethod fully_clued(random, keys)"
         )
 
     def given_values(self) -> Mapping[str, int]:
         """The values of the model's variables, by name, that the puzzle shows outright. They are no hints."""
         return {}
+
+    def objection(self, known: Mapping[str, int], values: Mapping[str, int]) -> tuple[str, str] | None:
+        """For a hint: one of the `values` without which the `known` ones break a rule, and that fault."""
+        return None
 
     def parse_progress(self, text: str) -> Mapping[str, int]:
         """The values of the model's variables, by name, in a solution that is partly filled in."""

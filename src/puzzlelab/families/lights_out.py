@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Self
 from pydantic import Field, field_validator, model_validator
 
 from puzzlelab import Board, BrokenRule, Goal, Puzzle
-from puzzlelab.modelling import Decisions, Formula
+from puzzlelab.modelling import Decisions, Formula, Grid, cell_name
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -105,9 +105,9 @@ class LightsOut(Puzzle[Presses]):
 
     def draw(self, presses: Presses) -> Board:
         """The board as it starts, with the dark lights shaded and a ring on each one to press."""
-        width = self.width
+        width, pressed = self.width, set(presses)
         marks = [
-            ["O" if r * width + c in presses else "" for c in range(width)] for r in range(len(self.rows))
+            ["O" if r * width + c in pressed else "" for c in range(width)] for r in range(len(self.rows))
         ]
         return Board(marks, shaded=[divmod(light, width) for light, on in enumerate(self.lit) if not on])
 
@@ -160,7 +160,7 @@ def search_chase(puzzle: LightsOut) -> Iterator[Presses]:
 
 def cpsat(puzzle: LightsOut, model: "CpModel") -> Decisions[Presses]:
     """A Boolean for each press. A light is toggled an odd number of times just if it is lit."""
-    pressed = [model.new_bool_var(f"press{light}") for light in range(len(puzzle.lit))]
+    pressed = [model.new_bool_var(name) for name in _names(puzzle)]
     for light, (on, around) in enumerate(zip(puzzle.lit, _neighbourhoods(puzzle), strict=True)):
         model.add(
             sum(pressed[press] for press in around) == on + 2 * model.new_int_var(0, 2, f"pairs{light}")
@@ -172,7 +172,7 @@ def cpsat(puzzle: LightsOut, model: "CpModel") -> Decisions[Presses]:
 
 def cnf(puzzle: LightsOut, formula: Formula) -> Decisions[Presses]:
     """A Boolean for each press, and a clause against each way of leaving a light on."""
-    pressed = [formula.var(f"press{light}") for light in range(len(puzzle.lit))]
+    pressed = [formula.var(name) for name in _names(puzzle)]
     for on, around in zip(puzzle.lit, _neighbourhoods(puzzle), strict=True):
         for way in product((False, True), repeat=len(around)):
             if (on + sum(way)) % 2:
@@ -185,8 +185,12 @@ def cnf(puzzle: LightsOut, formula: Formula) -> Decisions[Presses]:
 
 def _neighbourhoods(puzzle: LightsOut) -> list[list[int]]:
     """For each light, the presses that toggle it."""
-    places = list(product(range(len(puzzle.rows)), range(puzzle.width)))
-    return [[p for p, (s, d) in enumerate(places) if abs(r - s) + abs(c - d) <= 1] for r, c in places]
+    board = Grid(len(puzzle.rows), puzzle.width)
+    return [[r * board.width + c for r, c in sorted([cell, *board.neighbours(cell)])] for cell in board.cells]
+
+
+def _names(puzzle: LightsOut) -> list[str]:
+    return [f"press {cell_name(cell)}" for cell in Grid(len(puzzle.rows), puzzle.width).cells]
 
 
 def _decode(values: Sequence[int]) -> Presses:

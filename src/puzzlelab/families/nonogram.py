@@ -7,7 +7,7 @@ A solution is the picture: a string for each row, with # for a shaded square and
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import groupby, pairwise
 from random import Random
@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from pydantic import AfterValidator, Field, NonNegativeInt
 
 from puzzlelab import Board, BrokenRule, Puzzle, PuzzleError
-from puzzlelab.modelling import Decisions, Formula
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name
 
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
@@ -79,6 +79,31 @@ class Nonogram(Puzzle[Picture]):
 
     def draw_unsolved(self) -> Board:
         return self.draw(())
+
+    def parse_progress(self, text: str) -> Mapping[str, int]:
+        rows, board = re.findall(r"[^\s/,\"\[\]]+", text), Grid(len(self.rows), len(self.columns))
+        if list(map(len, rows)) != [board.width] * board.height or "".join(rows).strip("#.?"):
+            raise PuzzleError(
+                f"--progress is {board.height} rows of {board.width} squares, each #, . or ? for open"
+            )
+        marks = zip(board.cells, "".join(rows), strict=True)
+        return {_name(cell): ".#".index(mark) for cell, mark in marks if mark != "?"}
+
+    def objection(self, known: Mapping[str, int], values: Mapping[str, int]) -> tuple[str, str] | None:
+        """A square that one line settles."""
+        board = Grid(len(self.rows), len(self.columns))
+        for kind, lines, clues in ("row", board.rows, self.rows), ("column", board.columns, self.columns):
+            for number, (line, clue) in enumerate(zip(lines, clues, strict=True), 1):
+                names = list(map(_name, line))
+                marks = _solved_line(clue, "".join(".#?"[known.get(name, 2)] for name in names)) or ""
+                for name, mark in zip(names, marks, strict=True):
+                    if mark != "?" and name in values:
+                        return name, f"{kind} {number} cannot have runs of {list(clue)}"
+        return None
+
+
+def _name(cell: Cell) -> str:
+    return f"{cell_name(cell)} shaded"
 
 
 def _runs(line: str) -> tuple[int, ...]:
@@ -200,7 +225,9 @@ def cnf(puzzle: Nonogram, formula: Formula) -> Decisions[Picture]:
 
 def _squares(puzzle: Nonogram, new_boolean: Callable[[str], Any]) -> tuple[list[Any], list[tuple[Clue, Any]]]:
     """A variable for each square, and each line's clue and variables."""
-    rows = [[new_boolean(f"r{r}c{c}") for c in range(len(puzzle.columns))] for r in range(len(puzzle.rows))]
+    rows = [
+        [new_boolean(_name(cell)) for cell in row] for row in Grid(len(puzzle.rows), len(puzzle.columns)).rows
+    ]
     lines = zip([*puzzle.rows, *puzzle.columns], [*rows, *zip(*rows, strict=True)], strict=True)
     return [square for row in rows for square in row], list(lines)
 

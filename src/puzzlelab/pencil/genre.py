@@ -301,6 +301,17 @@ class Genre(Puzzle[Solution]):
         """What a partly filled board says of the model's variables."""
         return ((self.variable_name(place), value) for place, value in state.items() if value is not None)
 
+    def objection(self, known: Mapping[str, int], values: Mapping[str, int]) -> tuple[str, str] | None:
+        """The checker says why, for a step that takes none of the clues that a hint could name."""
+        if any(self.options(place) != (0, 1) for place in self.places):
+            return None
+        bare, places = self.with_clues([]), {self.variable_name(place): place for place in self.places}
+        state = {place: known.get(name) for name, place in places.items()} | dict(bare.shown())
+        for name in filter(places.__contains__, values):
+            if fault := next(bare.faults(State(state | {places[name]: 1 - values[name]})), None):
+                return name, fault
+        return None
+
     def clue_name(self, cell: Cell, clue: re.Match[str]) -> str:
         return f"the {clue[0]} at {cell_name(cell)}"
 

@@ -5,21 +5,27 @@ these values and lacks one of those? A family says only what its clues are, in `
 """
 
 import re
-import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from itertools import count, islice
+from functools import cache, partial
+from itertools import islice, product
 from random import Random
+from threading import Timer
 from typing import Any, NamedTuple, TypeVar
 
 from puzzlelab.core.discovery import family_of
 from puzzlelab.core.family import Explanation, Style
+from puzzlelab.core.graphs import SingleLoop, recorded_graphs
 from puzzlelab.core.model import Decisions, Model
-from puzzlelab.core.monitor import Monitor
+from puzzlelab.core.monitor import Monitor, Stopped
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.core.result import Question
 from puzzlelab.core.solutions import require_legal
 from puzzlelab.engines.choice import ModelChoice
+from puzzlelab.engines.graphs import Clauses, with_degrees
+from puzzlelab.engines.modelled import ModelMethod
+from puzzlelab.engines.sat import Sat
 from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported, excerpt, unknown
 from puzzlelab.io.text import plural
 from puzzlelab.runtime.choose import choose
@@ -32,6 +38,8 @@ Values = Mapping[str, int]
 _NONE: Values = {}
 _TWO = Question(listing=True, limit=2)
 _SECONDS_FOR_THE_FEWEST = 3.0
+_SECONDS_FOR_A_REASON = 10.0
+_SHORTEST_STRETCH = 24
 _MOST_DRAFTS = 1000
 _MOST_NAMED = 12
 
@@ -49,7 +57,7 @@ def model_for(puzzle: Puzzle[Any]) -> ModelChoice | None:
     if not family_of(puzzle).models:
         return None
     choice = choose(puzzle, _TWO, Settings())
-    if not isinstance(choice, ModelChoice) or choice.engine not in ("sat", "cpsat"):
+    if not isinstance(choice, ModelChoice) or choice.engine.partition(":")[0] not in ("sat", "cpsat"):
         choice = choose(puzzle, _TWO, Settings(engine="sat"))
     assert isinstance(choice, ModelChoice)
     return None if choice.model.is_staged else choice
@@ -59,7 +67,9 @@ class _Oracle:
     def __init__(self, puzzle: Puzzle[Any], monitor: Monitor) -> None:
         if not (choice := model_for(puzzle)):
             raise Unsupported(f"this needs a model without stages, and the {puzzle.family} family has none")
-        self.puzzle, self._monitor, self._choice = puzzle, monitor, choice
+        self.puzzle, self.monitor, self._choice = puzzle, monitor, choice
+        self.is_loose = False
+        """Whether to leave connectivity out. What follows without it follows with it too."""
         # Without a clue the optimum may be another, so that a solution would not stay one.
         self.clues = [] if puzzle.goal else list(puzzle.clue_list())
         self.best = self._choice.opener(puzzle)(monitor).optimum() if puzzle.goal else None
@@ -77,21 +87,69 @@ class _Oracle:
             self.puzzle if clues is None or len(clues) == len(self.clues) else self.puzzle.with_clues(clues)
         )
         model = self._choice.model
-        narrowed = _Narrowed(model.name, model.code, model.function_name, having=having, lacking=lacking)
-        method = replace(self._choice, model=narrowed).opener(puzzle)(self._monitor)
+        narrowed = _Narrowed(
+            model.name,
+            model.code,
+            model.function_name,
+            having=having,
+            lacking=lacking,
+            is_loose=self.is_loose,
+        )
+        method = replace(self._choice, model=narrowed).opener(puzzle)(self.monitor)
+        if lacking is not None and model.is_cnf and isinstance(method, Sat):
+            method.next_clause = narrowed.lacking_clause  # the caller may have shortened `lacking`
+        if self.is_loose:  # these need not be solutions, so that decoding could fail
+            assert isinstance(method, ModelMethod)
+            yield from (
+                Found(None, dict(zip(narrowed.named, each, strict=True)))
+                for each in method.assignments(self.best, ())
+            )
+            return
         for solution in method.listed(self.best):
             method.require_legal(solution, self.best)
             if puzzle is self.puzzle:
                 self.open = [each.name for each in narrowed.variables if each.is_open]
                 self.booleans = {each.name for each in narrowed.variables if each.is_boolean}
-            yield Found(
-                solution, {each.name: v for each, v in zip(narrowed.variables, narrowed.values, strict=True)}
-            )
+            yield Found(solution, dict(zip(narrowed.named, narrowed.values, strict=True)))
 
     def solution(
         self, clues: Collection[str] | None, having: Values = _NONE, lacking: Values | None = None
     ) -> Found | None:
         return next(self.solutions(clues, having, lacking), None)
+
+    def forced(self, clues: Collection[str] | None, having: Values, values: Values) -> Values:
+        """Those of the values that every solution has."""
+        left = dict(values)
+        others = self.solutions(clues, having, left)
+        while left and (other := next(others, None)):
+            for name in [name for name, value in left.items() if other.values.get(name) != value]:
+                del left[name]
+            if not self._choice.model.is_cnf:  # only SAT goes on with a shorter clause
+                others = self.solutions(clues, having, left)
+        return left
+
+    def breaks(self, puzzle: Puzzle[Any], found: Found) -> bool:
+        self.monitor.check()
+        try:
+            require_legal(puzzle, found.solution)
+        except BrokenRule:
+            return True
+        return False
+
+    @contextmanager
+    def hurried(self, seconds: float) -> Iterator[None]:
+        """The block is left after so long, even in the middle of a question."""
+        outer, self.monitor = self.monitor, Monitor(memory=self.monitor.memory)
+        stop = partial(self.monitor.stop, "timeout")
+        timer = Timer(seconds, stop)
+        try:
+            with outer.on_stop(stop), suppress(Stopped):
+                timer.start()
+                yield
+        finally:
+            timer.cancel()
+            self.monitor = outer
+        outer.check()
 
     def words(self, name: str, value: int) -> str:
         return f"{name} = {value}" if name not in self.booleans else name if value else f"not {name}"
@@ -109,8 +167,16 @@ class _Narrowed(Model):
 
     having: Values
     lacking: Values | None
+    is_loose: bool
     variables: list[_Variable] = field(default_factory=list)
     values: list[int] = field(default_factory=list)
+    named: dict[str, Any] = field(default_factory=dict)
+
+    def lacking_clause(self) -> list[int]:
+        return [-variable if value else variable for variable, value in self._among(self.lacking or {})]
+
+    def _among(self, values: Values) -> list[tuple[Any, int]]:
+        return [(self.named[name], value) for name, value in values.items() if name in self.named]
 
     @property
     def function(self) -> Callable[..., Any]:
@@ -124,16 +190,18 @@ class _Narrowed(Model):
         decisions = super().function(puzzle, target)
         if not isinstance(decisions, Decisions):
             return decisions  # the engine says what is wrong with it
+        graphs = recorded_graphs(target)
+        while self.is_loose and graphs:
+            if isinstance(graph := graphs.pop(), SingleLoop):
+                with_degrees(Clauses(target), graph)
         self.variables[:] = _described(decisions.variables, target, self.is_cnf)
-        named = dict(zip((each.name for each in self.variables), decisions.variables, strict=True))
-        having = [(named[name], value) for name, value in self.having.items() if name in named]
-        lacking = [(named[name], value) for name, value in (self.lacking or {}).items() if name in named]
-        for variable, value in having:
+        self.named.update(zip((each.name for each in self.variables), decisions.variables, strict=True))
+        for variable, value in self._among(self.having):
             target.add([variable if value else -variable] if self.is_cnf else variable == value)
         if self.lacking is not None and self.is_cnf:
-            target.add([-variable if value else variable for variable, value in lacking])
+            target.add(self.lacking_clause())
         elif self.lacking is not None:
-            target.add_bool_or([_differs(target, variable, value) for variable, value in lacking])
+            target.add_bool_or([_differs(target, *pair) for pair in self._among(self.lacking)])
 
         def decode(values: Sequence[int]) -> Any:
             self.values[:] = values
@@ -234,20 +302,19 @@ def hint(puzzle: Puzzle[Any], monitor: Monitor, progress: str | None = None) -> 
         first = fitting
     given = puzzle.given_values()
     to_find = [name for name in oracle.open if name not in known and name not in given]
-    shared = {name: first.values[name] for name in to_find}
-    while shared and (other := oracle.solution(None, known, shared)):
-        shared = {name: value for name, value in shared.items() if other.values[name] == value}
-    if not shared:
+    if not (shared := oracle.forced(None, known, {name: first.values[name] for name in to_find})):
         if not to_find:
             return Explanation(["The puzzle is solved."], {"hints": []})
         return Explanation(["No value is the same in every solution, so you may choose."], {"hints": []})
     # A false Boolean, such as a cell without a bulb, is often the easiest to see but of little help.
     telling = {name: value for name, value in shared.items() if value or name not in oracle.booleans}
-    name, clues, is_fewest = _easiest(oracle, known, telling or shared)
-    if clues:
-        why = f"That follows from {', '.join(clues)}{' and your progress' if known else ''}."
-    else:
-        why = f"That holds in every solution{' that fits your progress' if known else ''}."
+    reason = _Reason(oracle, known, telling or shared)
+    why = f"That holds in every solution{' that fits your progress' if known else ''}."
+    if objection := puzzle.objection(known, telling or shared):
+        reason.name, reason.clues, why = objection[0], [], f"Otherwise {objection[1]}."
+    elif oracle.clues and 0 < len(reason.simplify()) <= _MOST_NAMED:
+        why = f"That follows from {', '.join(reason.clues)}{' and your progress' if known else ''}."
+    name, clues, is_fewest = reason.name, reason.clues, reason.is_fewest or not reason.clues
     said = f"{oracle.words(name, shared[name])}. {why}"
     hints = [oracle.words(each, shared[each]) for each in dict.fromkeys([name, *telling, *shared])]
     return Explanation([said], {"hints": hints, "clues": clues, "fewest": is_fewest})
@@ -290,57 +357,90 @@ def _mistakes(oracle: _Oracle, known: Values, first: Found) -> Explanation:
     )
 
 
-def _easiest(oracle: _Oracle, known: Values, shared: Values) -> tuple[str, list[str], bool]:
-    """The value that follows from the fewest clues, those clues, and whether none fewer will do.
+class _Reason:
+    """One of the shared values and the clues that it follows from. A search may stop at any moment."""
 
-    This is the implicit hitting set method. A solution that has another value is a counterexample, so the
-    clues must include one that it breaks. The smallest set that does so for every counterexample is tried
-    next.
-    """
-    clues, until = oracle.clues, time.monotonic() + _SECONDS_FOR_THE_FEWEST
-    name = next(iter(shared))
-    if not clues:
-        return name, [], True
-    alone = [oracle.puzzle.with_clues([clue]) for clue in clues]
-    broken: dict[str, list[int]] = {each: [] for each in shared}
-    """For each variable, the clues that each of its counterexamples breaks, as bits."""
-    for size in count():
-        for name in shared:
-            while time.monotonic() < until and (chosen := _hitting_set(broken[name], size)) is not None:
+    def __init__(self, oracle: _Oracle, known: Values, shared: Values) -> None:
+        self._oracle, self._known, self._shared = oracle, known, shared
+        self.name, self.clues, self.is_fewest = next(iter(shared)), oracle.clues, False
+
+    def simplify(self) -> list[str]:
+        """Look for the value that takes the fewest clues, and return them."""
+        oracle = self._oracle
+        # On a board with few clues, it can take minutes to join up a counterexample.
+        oracle.is_loose = True
+        with oracle.hurried(_SECONDS_FOR_A_REASON):
+            self._thin_out()
+        oracle.is_loose = False
+        with oracle.hurried(_SECONDS_FOR_THE_FEWEST):
+            self._thin_out()
+            self._fewest()
+            self.is_fewest = True
+        return self.clues
+
+    def _follow(self, clues: list[str], values: Values) -> Values:
+        if forced := self._oracle.forced(clues, self._known, values):
+            self.name, self.clues = next(iter(forced)), clues
+        return forced
+
+    def _thin_out(self) -> None:
+        for near in _stretches(self.clues):
+            if left := self._follow(near, self._shared):
+                break
+        else:
+            return
+
+        def suffice(clues: list[str]) -> bool:
+            nonlocal left
+            left = (still := self._follow(clues, left)) or left
+            return bool(still)
+
+        _irreducible(near, suffice)
+
+    def _fewest(self) -> None:
+        """This is the implicit hitting set method. A solution that has another value is a counterexample, so
+        the clues must include one that it breaks. The smallest set that does so for all is tried next.
+        """
+        oracle, clues, values = self._oracle, self._oracle.clues, self._shared
+        alone = cache(lambda clue: oracle.puzzle.with_clues([clue]))
+        broken: dict[str, list[int]] = {each: [] for each in values}
+        """For each variable, the clues that each of its counterexamples breaks, as bits."""
+        for size, name in product(range(1, len(self.clues)), values):
+            while (chosen := _hitting_set(broken[name], size, oracle.monitor)) is not None:
                 tried = [clue for at, clue in enumerate(clues) if chosen >> at & 1]
-                if (other := oracle.solution(tried, known, {name: shared[name]})) is None:
-                    return name, tried, True
-                # If it breaks no clue alone, only several together, any of the untried may be needed.
-                bits = sum(_breaks(each, other.solution) << at for at, each in enumerate(alone)) & ~chosen
-                for each, value in shared.items():
+                if (other := oracle.solution(tried, self._known, {name: values[name]})) is None:
+                    self.name, self.clues = name, tried
+                    return
+                bits = sum(oracle.breaks(alone(clue), other) << at for at, clue in enumerate(clues)) & ~chosen
+                for each, value in values.items():
                     if other.values.get(each, value) != value:
+                        # If it breaks no clue alone, only several together, any of the untried may be needed.
                         broken[each].append(bits or ((1 << len(clues)) - 1) & ~chosen)
-        if time.monotonic() >= until:
-            break
-    name = min(shared, key=lambda each: min(map(int.bit_count, broken[each]), default=len(clues)))
-    lacking = {name: shared[name]}
-    return name, _irreducible(clues, lambda tried: oracle.solution(tried, known, lacking) is None), False
 
 
-def _hitting_set(sets: Sequence[int], size: int) -> int | None:
+def _stretches(clues: list[str]) -> Iterator[list[str]]:
+    """Ever longer parts of the list. Clues that tell something together are mostly near each other."""
+    if clues:
+        yield []
+        half = _SHORTEST_STRETCH // 2
+        while 2 * half < len(clues):
+            yield from (clues[start : start + 2 * half] for start in range(0, len(clues) - half, half))
+            half *= 2
+        yield clues
+
+
+def _hitting_set(sets: Sequence[int], size: int, monitor: Monitor) -> int | None:
     """At most `size` bits, among which each set has one."""
+    monitor.check()
     if not sets:
         return 0
     left = min(sets, key=int.bit_count) if size else 0
     while left:
         bit = left & -left
         left ^= bit
-        if (rest := _hitting_set([each for each in sets if not each & bit], size - 1)) is not None:
+        if (rest := _hitting_set([each for each in sets if not each & bit], size - 1, monitor)) is not None:
             return rest | bit
     return None
-
-
-def _breaks(puzzle: Puzzle[Any], solution: Any) -> bool:
-    try:
-        require_legal(puzzle, solution)
-    except BrokenRule:
-        return True
-    return False
 
 
 def generate(

@@ -16,6 +16,7 @@ from puzzlelab.families import family_named
 from puzzlelab.io.links import GENRES
 from puzzlelab.modelling import Formula
 from puzzlelab.pencil.text import edges_text
+from puzzlelab.verbs import clues
 
 each_genre = pytest.mark.parametrize("family", GENRES, indirect=True)
 
@@ -148,3 +149,17 @@ def test_a_count_begins_with_sat_and_a_sweep_takes_over_where_solutions_abound()
     result = puzzlelab.count(puzzle)
     assert (result.count, result.engine) == (1, "sat:glucose")
     assert puzzlelab.count("slitherlink", keys={"grid": ["." * 6] * 6}).count == 487_150_371  # A140517
+
+
+@each_genre
+def test_a_hint_follows_from_the_clues_that_it_names(family, monkeypatch):
+    monkeypatch.setattr(clues, "_SECONDS_FOR_THE_FEWEST", 0.05)
+    for puzzle in cases(family, 4):
+        said = clues.hint(puzzle, Monitor())
+        if said.fields["hints"] and (used := said.fields["clues"]):
+            others = [each for each in puzzle.clue_list() if each not in used]
+            fewer = puzzle.with_clues(used) if others else puzzle
+            name = (first := said.fields["hints"][0]).removeprefix("not ")
+            for solution in solutions(family, fewer, most=50):
+                values = dict(fewer.named_values(fewer.state_of(solution)))
+                assert values.get(name, name == first) == (name == first), puzzle.to_line()

@@ -8,10 +8,12 @@ from helpers import cli
 
 import puzzlelab
 from puzzlelab import PuzzleError
+from puzzlelab.core.monitor import Monitor
 from puzzlelab.families import family_named
 from puzzlelab.families.pencil.heyawake import Heyawake
 from puzzlelab.families.pencil.kakuro import Kakuro
 from puzzlelab.families.pencil.nurikabe import Nurikabe
+from puzzlelab.verbs import clues
 
 NURIKABE = "https://puzz.link/p?nurikabe/4/3/2k-10j1"
 
@@ -154,6 +156,32 @@ def test_a_new_puzzle_is_unique_and_takes_hints():
 def test_0_beside_skyscrapers_is_no_clue():
     result = puzzlelab.solve("skyscrapers", keys={"top": "3,0,0", "left": [3, 0, 0]})
     assert result.solutions == ("1,2,3/2,3,1/3,1,2",)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        ("nurikabe grid=2.1/...", "r1c2 shaded. Otherwise one island has the clues at r1c1 and r1c3."),
+        ("simple-loop grid=../..", "line r1c1-r1c2. Otherwise the loop misses r1c1."),
+        ("fillomino grid=2.1", "2 in r1c2. Otherwise the group of 2 at r1c1 is too small."),
+        ("nonogram rows=1,1/2 columns=2/1/1", "r1c1 shaded. Otherwise row 1 cannot have runs of [1, 1]."),
+        ("nonogram rows=1/1 columns=1/1 --progress .?/??", "r1c2 shaded. Otherwise row 1 cannot"),
+        ("lights-out board=.#./###/.#.", "press r2c2. "),
+    ],
+)
+def test_a_hint_names_its_cell_from_1_and_the_rule(words, said):
+    assert cli("hint", *words.split()).out.startswith(said)
+
+
+def test_a_hint_on_a_large_board_names_the_few_clues_of_its_reason(monkeypatch):
+    monkeypatch.setattr(clues, "_SECONDS_FOR_A_REASON", 600)
+    monkeypatch.setattr(clues, "_SECONDS_FOR_THE_FEWEST", 0)
+    rows = [["."] * 30 for _ in range(30)]
+    for r, c in [(r, c) for r in range(12, 30, 3) for c in range(0, 30, 3)]:
+        rows[r][c] = "0"
+    rows[4][4:6] = "03"
+    fields = clues.hint(family_named("slitherlink").puzzle(grid=rows), Monitor()).fields
+    assert fields["clues"] == ["the 0 at r5c5", "the 3 at r5c6"]
 
 
 def test_a_given_is_no_hint():

@@ -25,6 +25,8 @@ class Sat(LoweredMethod[tuple[Formula, list[Graph]]]):
 
     phase: Callable[[Any], bool] | None = None
     """The value that the solver tries first for a decision variable, from its name."""
+    next_clause: Callable[[], list[int]] | None = None
+    """Asked after each solution, for a clause that rules out more than that one."""
 
     def takes_graph(self, graph: Graph) -> bool:
         return True
@@ -100,9 +102,14 @@ class Sat(LoweredMethod[tuple[Formula, list[Graph]]]):
                 # A variable that is in no clause yet is missing from the model.
                 values = [int(v <= len(model) and model[v - 1] > 0) for v in decisions.variables]
                 yield values
-                backend.add(
-                    [[-v if value else v for v, value in zip(decisions.variables, values, strict=True)]]
-                )
+                if self.next_clause:
+                    backend.add([clause := self.next_clause()])
+                    if kind.is_incremental:
+                        backend.prefer(clause)
+                else:
+                    backend.add(
+                        [[-v if value else v for v, value in zip(decisions.variables, values, strict=True)]]
+                    )
         finally:
             if (conflicts := backend.close()) is not None:
                 self.note("conflicts", conflicts)

@@ -1,6 +1,6 @@
 """Give each cell a number, so that each group of equal numbers has that many cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import compress, product
 from random import Random
 
@@ -35,6 +35,16 @@ class Fillomino(Numbers):
         for a, b in self.board.edges:
             if state[a] and state[b]:
                 yield _border_name((a, b)), state[a] != state[b]
+
+    def objection(self, known: Mapping[str, int], values: Mapping[str, int]) -> tuple[str, str] | None:
+        """A cell that a group needs. With clues taken away, a solver is slow to find any reason."""
+        names = {self.variable_name(pair): pair for pair in product(self.places, {*self.givens.values()})}
+        filled = dict(pair for name, pair in names.items() if known.get(name))
+        state = {**dict.fromkeys(self.places), **self.givens, **filled}
+        for name in (name for name, value in values.items() if value and name in names):
+            if fault := next(self.faults(State(state | {names[name][0]: 0})), None):
+                return name, fault
+        return None
 
     def drawing(self, state: State) -> Drawing:
         drawing = super().drawing(state)
