@@ -1,6 +1,7 @@
 """Shade a connected sea with no 2x2 square, so that each island left has one number, which is its size."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from random import Random
 
 from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name, connected, region
@@ -68,6 +69,11 @@ def cnf(puzzle: Nurikabe, formula: Formula) -> Decisions[Solution]:
             formula.add([-is_own, -shaded[cell]])
             for near in board.neighbours(cell):
                 formula.add([-is_own, shaded[near], *([island[near]] if near in island else [])])
+        # Implied: an island that met itself only at a corner would cut the sea in two.
+        for (r, c), step in product(island, (1, -1)):
+            if (opposite := (r + 1, c + step)) in island:
+                between = [island[cell] for cell in ((r + 1, c), (r, c + step)) if cell in island]
+                formula.clauses.append([-island[r, c], -island[opposite], *between])
 
     # Each cell is sea, or in one island.
     for cell, islands in owners.items():
@@ -75,6 +81,9 @@ def cnf(puzzle: Nurikabe, formula: Formula) -> Decisions[Solution]:
         formula.at_most_one(islands)
     clauses.never_all(formula, shaded, board.squares)
     connected(formula, shaded, board.edges)
+    # Implied: in a sea of several cells, none is alone.
+    if len(puzzle.numbers) == len(puzzle.clues) and len(board.cells) - sum(puzzle.numbers.values()) > 1:
+        formula.clauses += [[-shaded[a], *[shaded[b] for b in board.neighbours(a)]] for a in shaded]
     return puzzle.decisions(shaded)
 
 
