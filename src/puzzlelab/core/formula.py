@@ -28,7 +28,14 @@ class Formula:
 
     def var(self, name: Hashable = None) -> int:
         """The variable of this name, made on first use. With no name, a new one."""
-        return int(self.pool.id(name))
+        pool = self.pool
+        if name is not None and name in pool.obj2id:
+            return int(pool.obj2id[name])
+        number: int = pool.top + 1  # `pool.id` does the same in three more calls
+        pool.top = number
+        if name is not None:
+            pool.obj2id[name], pool.id2obj[number] = number, name
+        return number
 
     def add(self, clause: Iterable[int]) -> None:
         """At least one of these literals is true."""

@@ -37,7 +37,9 @@ def single_loop(
             for node in edge:
                 touching.get(node, []).append(literal)
         for node, is_visited in zip(visited, _literals(clauses, visited.values()), strict=True):
-            clauses.extend([[-is_visited, *touching[node]], *[[is_visited, -v] for v in touching[node]]])
+            clauses.add([-is_visited, *touching[node]])
+            if visited[node] is not True:
+                clauses.extend([[is_visited, -v] for v in touching[node]])
     _state(model, SingleLoop(len(numbers), tuple(edges), literals))
 
 

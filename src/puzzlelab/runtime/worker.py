@@ -5,6 +5,7 @@ another thread of ours is at work and might hold a lock, it is a new Python. mul
 its spawn runs the caller's main module again.
 """
 
+import gc
 import io
 import os
 import pickle
@@ -339,6 +340,7 @@ def _serve_new(keeps_streams: bool) -> None:
 def _serve(incoming: BinaryIO, replies: BinaryIO, keeps_streams: bool, first: Request | None) -> None:
     global _replies, _forked_at
     _replies, _forked_at = replies, time.monotonic() if first else None
+    gc.set_threshold(max(100_000, gc.get_threshold()[0]))  # a model is many small lists, and no garbage
     if not keeps_streams:
         sys.stdout = sys.stderr = _Relayed()
         warnings.simplefilter("always", UserWarning)  # the parent's filters decide

@@ -69,16 +69,20 @@ def cnf(puzzle: Skyscrapers, formula: Formula) -> Decisions[Solution]:
     clauses.each_once(formula, tower, [*board.rows, *board.columns])
     for _, number, line in puzzle.outside:
         # Going along the line, `reached` says for each height whether a tower so far is that tall.
+        # After k towers the heights up to k are sure to be reached, and need no variable.
         reached, seen = dict.fromkeys(heights, formula.any_of([])), []
         for at, cell in enumerate(line):
             seen.append(is_seen := formula.var())
             for height, is_here in tower[cell].items():
-                formula.add([-is_here, reached[height], is_seen])
-                formula.add([-is_here, -reached[height], -is_seen])
                 if height > len(line) - number + at + 1:  # implied: too few would be left to see
-                    formula.add([-is_here])
+                    formula.clauses.append([-is_here])
+                elif height <= at:
+                    formula.clauses.append([-is_here, -is_seen])
+                else:
+                    is_hidden = reached[height]
+                    formula.clauses += [[-is_here, is_hidden, is_seen], [-is_here, -is_hidden, -is_seen]]
             taller: list[int] = []
-            for height in reversed(heights):
+            for height in reversed(heights[at + 1 :]):
                 here = [tower[cell][height]] if height in tower[cell] else []
                 reached[height] = formula.any_of([reached[height], *here, *taller])
                 taller = [reached[height]]
