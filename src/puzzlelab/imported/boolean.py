@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
 
 _SOLVING = threading.Lock()
+_EXTENSIONS = {"x": "XOR clauses", "w": "weights", "a": "quantifiers", "e": "quantifiers"}
+"""By the letter that begins the line."""
 
 
 def _lines(text: str) -> Iterator[tuple[int, str]]:
@@ -37,7 +39,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
 def _numbers(words: Sequence[str], line: int) -> list[int]:
     for word in words:
         if not re.fullmatch(r"[-+]?[0-9]{1,18}", word):
-            raise Malformed(f"{excerpt(word)} should be a whole number", line)
+            raise Malformed(f"{excerpt(word)} should be a whole number of at most 18 digits", line)
     return list(map(int, words))
 
 
@@ -69,6 +71,7 @@ class Dimacs(Statement):
         self.clauses: list[list[int]] = []
         self._lines: list[int] = []
         header, variables, promised, shown, clause, line = 0, 0, 0, {}, list[int](), 0
+        independent: dict[int, list[int]] = {}
         for line, content in _lines(text):
             words = content.split()
             if content[0] in "cC":
@@ -77,7 +80,7 @@ class Dimacs(Statement):
                 if words[1:3] == ["p", "show"]:
                     shown[line] = _numbers(words[3:], line)
                 elif words[1:2] == ["ind"] and not any(word.isalpha() for word in words[2:3]):
-                    shown[line] = _numbers(words[2:], line)
+                    independent[line] = _numbers(words[2:], line)
             elif content[0] in "pP":
                 if header or len(words) != 4 or words[1].lower() != "cnf":
                     raise Malformed("there should be one header, as in `p cnf VARIABLES CLAUSES`", line)
@@ -87,8 +90,8 @@ class Dimacs(Statement):
                 raise Malformed("the header `p cnf VARIABLES CLAUSES` should come first", line)
             elif content == "%":  # SATLIB's files end so
                 break
-            elif content[0] == "x":
-                raise Malformed("XOR clauses are not supported", line)
+            elif content[0] in _EXTENSIONS:
+                raise Malformed(f"{_EXTENSIONS[content[0]]} are not supported", line)
             else:
                 for literal in _numbers(words, line):
                     if abs(literal) > variables:
@@ -111,7 +114,9 @@ class Dimacs(Statement):
             )
         self.domains = [BOOLEAN] * variables
         self.names = list(map(str, range(1, variables + 1)))
-        self.outputs = _shown(shown, variables)
+        self.outputs = _shown(shown or independent, variables)
+        if independent and set(self.outputs) != set(_shown(independent, variables)):
+            raise Malformed("`c ind` and `c p show` name different variables; keep one", min(independent))
 
     def rules(self) -> Iterable[Rule]:
         def holds(clause: list[int], values: Values) -> bool:
@@ -164,12 +169,17 @@ class Opb(Statement):
         self._variables, self._declared = 0, None
         promised, shown, words, line = None, {}, list[str](), 0
         for line, content in _lines(text):
-            if header := re.match(r"\*\s*#variable=\s*(\d{1,18})\s+#constraint=\s*(\d{1,18})", content):
-                self._declared, promised = int(header[1]), (int(header[2]), line)
-                _require_few(self._declared, line)
+            if re.match(r"\*\s*#", content):
+                header = dict(re.findall(r"#(variable|constraint)s?\s*=\s*(\d{1,18})", content))
+                if "variable" in header:
+                    self._declared = int(header["variable"])
+                    _require_few(self._declared, line)
+                promised = (int(header["constraint"]), line) if "constraint" in header else promised
             elif listed := re.fullmatch(r"\*\s*(?:ind|p show)((?:\s+x?\d.*)?)", content):
                 shown[line] = _numbers(listed[1].replace("x", "").split(), line)
             elif content[0] != "*":
+                # A comment may follow a constraint, and the format's first version wrote `+2*x1`.
+                content = re.sub(r"(?<=;)\s*\*.*|(?<=\d)\s*\*(?=\s*~?x)", " ", content)
                 for word in _OPB_WORD.findall(content.replace("≥", ">=").replace("≤", "<=")):
                     if word == ";":
                         self._read(words, line)
@@ -207,7 +217,8 @@ class Opb(Statement):
                 if not terms:
                     raise Malformed(f"{word} needs a coefficient, as in +1 {word}", line)
                 number = int(literal[2])
-                if not 0 < number <= (most := self._declared or MOST_VARIABLES):
+                most = MOST_VARIABLES if self._declared is None else self._declared
+                if not 0 < number <= most:
                     raise Malformed(f"the variables are x1 to x{most}, so there is no x{number}", line)
                 self._variables = max(self._variables, number)
                 terms[-1][1].append(-number if literal[1] else number)

@@ -51,6 +51,11 @@ class _Entrant:
         return max(monitor.worked, POLL_SECONDS) / monitor.share_done if monitor.share_done else math.inf
 
     @property
+    def is_on_trial(self) -> bool:
+        """Whether its time has gone on starting up, so that it has shown nothing yet."""
+        return self.run.monitor.worked < _TRIAL_SECONDS and self.seconds < 2
+
+    @property
     def learns(self) -> bool:
         return self.run.choice.engine.startswith(("cpsat", "sat"))
 
@@ -103,7 +108,8 @@ class Race:
             return True
         if first.run.monitor.is_compiling:  # a first run should fill the cache
             return self._share_of_time_spent() > 0.5
-        return first.seconds >= HEAD_START and first.projected_seconds > _SHORT_COUNT_SECONDS
+        has_had_start = first.seconds >= HEAD_START and not first.is_on_trial
+        return has_had_start and first.projected_seconds > _SHORT_COUNT_SECONDS
 
     def _enter(self, candidates: Sequence[Candidate]) -> None:
         alone = Settings(limits=self._settings.limits, jobs=1)
@@ -155,8 +161,8 @@ class Race:
             # The first choice's projection is believed. Another's may only be the first levels of a sweep.
             is_beaten = leader is self._first and leader.projected_seconds < each.projected_seconds
             is_slower = counts and leader.projected_seconds == math.inf and 0 < 2 * each.rate < leader.rate
-            is_on_trial = each.run.monitor.worked < _TRIAL_SECONDS and each.seconds < 2
-            if place == 0 or is_on_trial or each is solver or (place == 1 and not (is_beaten or is_slower)):
+            is_second = place == 1 and not (is_beaten or is_slower)
+            if place == 0 or is_second or each.is_on_trial or each is solver:
                 shares[each] = each.share
         return shares
 
