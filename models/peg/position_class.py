@@ -5,6 +5,8 @@ from ortools.sat.python.cp_model import CpModel
 from puzzlelab.modelling import Decisions, build_on
 from puzzlelab.modelling.peg import Game, Peg, holes_in_class
 
+LINEAR_RELAXATION = False  # CP-SAT's LP would give no useful bound here
+
 
 def cpsat(puzzle: Peg, model: CpModel) -> Decisions[Game]:
     decisions = build_on("time-indexed", puzzle, model)

@@ -8,6 +8,7 @@ from puzzlelab.modelling import Decisions
 from puzzlelab.modelling.peg import Game, Peg, decoder, jumps
 
 HANDLES = ("left",)
+LINEAR_RELAXATION = False  # CP-SAT's LP would give no useful bound here
 
 
 def cpsat(puzzle: Peg, model: CpModel) -> Decisions[Game]:

@@ -286,6 +286,18 @@ def test_minizinc_is_counted_over_the_variables_that_it_shows(saved, text, decis
 
 
 @needs_minizinc
+def test_the_shortest_tour_is_bounded_by_its_arcs(saved):
+    text = """include "circuit.mzn"; int: n; array[0..n] of var 0..n: next; constraint circuit(next);
+    array[0..n, 0..n] of int: d = array2d(0..n, 0..n, [abs(i * i - j * j) | i, j in 0..n]);
+    solve minimize sum(i in 0..n)(d[i, next[i]]);"""
+    # On a line, a shortest tour goes out and back, and each inner point is on one of the two ways.
+    for engine in ("cpsat", "sat", "propagate"):
+        result = puzzlelab.count(saved("tour.mzn", text), keys={"n": 4}, engine=engine)
+        assert (result.best, result.count) == (32, 8)
+    assert puzzlelab.solve(saved("tour.mzn", text), keys={"n": 19}, engine="cpsat").best == 2 * 19**2
+
+
+@needs_minizinc
 def test_a_parameter_can_be_a_range_to_compare(saved):
     model = saved("m.mzn", "int: n; var 1..n: x;")
     assert cli("compare", model, "n=2..3", "--engine", "cpsat", "--engine", "sat").status == 0

@@ -21,6 +21,8 @@ from puzzlelab.modelling import Decisions, Formula, Grid, cell_name
 if TYPE_CHECKING:
     from ortools.sat.python.cp_model import CpModel
 
+LINEAR_RELAXATION = False  # CP-SAT's LP would give no useful bound here
+
 Presses = tuple[int, ...]
 
 

@@ -27,8 +27,6 @@ if TYPE_CHECKING:
     from puzzlelab.core.formula import Formula
     from puzzlelab.core.result import Question
 
-LINEAR_RELAXATION = True
-"""Many such models are integer programs, whose optimum CP-SAT can prove only with its LP."""
 _MOST_NAMES = 6
 
 

@@ -46,6 +46,8 @@ class Translation:
         self._proto, self._line = proto, 0
         self._constants: dict[int, int] = {}
         self._bounds: list[tuple[int, int]] = []
+        self._arcs: dict[int, dict[int, Affine]] = {}
+        """For each successor in a circuit, a Boolean for each of its values."""
         views, constraints = _views(source, decisions)
         domains = list(map(_domain, source.domains))
         for variable, (base, factor, offset) in views.items():
@@ -64,6 +66,9 @@ class Translation:
             self._post(constraint)
         self._search(source.search)
         if source.objective and source.objective_variable:
+            for constraint in constraints:
+                if constraint.name == "array_int_element":
+                    self._price_arcs(*constraint.arguments)
             variable, factor, offset = self.became[source.objective_variable.index]
             sign = -1 if source.objective.maximise else 1
             proto.objective.vars.append(variable)
@@ -321,10 +326,23 @@ class Translation:
                 used = self._new(Domain(0, 1))
                 self._post(Call("int_eq_reif", [term, head + first, used], self._line))
                 arcs.append((tail, head, used.variable))
+                variable, factor, offset = self._affine(term)
+                if factor == 1:
+                    self._arcs.setdefault(variable, {})[head + first - offset] = used
         if arcs:
             body = self._add("circuit")
             for field, column in zip(("tails", "heads", "literals"), zip(*arcs, strict=True), strict=True):
                 getattr(body, field).extend(column)
+
+    def _price_arcs(self, index: Term, costs: list[int], cost: Term) -> None:
+        """`distance[i, next[i]]` again, as a sum over arcs. Only then can the LP bound a tour."""
+        variable, factor, offset = self._affine(index, plus=-1)
+        if factor and variable in self._arcs and all(isinstance(each, int) for each in costs):
+            arcs = {value * factor + offset: used for value, used in self._arcs[variable].items()}
+            places = [at for at in arcs if 0 <= at < len(costs)]
+            self._linear(
+                [-1, *(costs[at] for at in places)], [cost, *(arcs[at] for at in places)], _ALLOWED["eq"]
+            )
 
     def _intervals(self, starts: list[Term], sizes: list[Term]) -> list[int]:
         numbers = []

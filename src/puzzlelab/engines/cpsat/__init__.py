@@ -30,6 +30,7 @@ _REPEATS_TOLERATED = 20
 class CpSat(ModelMethod[cp_model.CpModel]):
     _objective = 0
     """Its value at the end of the last search."""
+    _linearization = 0
     _optimal: Mapping[int | None, tuple[int, ...]] = {}
     """The assignment that reached the optimum. Finding one again can take longer than the proof did."""
 
@@ -46,6 +47,9 @@ class CpSat(ModelMethod[cp_model.CpModel]):
             if safer := mended(model):
                 self.require_valid(model := safer)
         proto = model.proto
+        # The LP only slows a plain search down. But it bounds a sum, and at level 2 the length of a tour.
+        if self.puzzle.goal and self.model.code.names.get("LINEAR_RELAXATION", True):
+            self._linearization = 1 + any(c.has_circuit() or c.has_routes() for c in proto.constraints)
         self.monitor.stats |= {"variables": len(proto.variables), "constraints": len(proto.constraints)}
         return model, decisions
 
@@ -140,9 +144,7 @@ class CpSat(ModelMethod[cp_model.CpModel]):
     def _solver(self, *, listing: bool, presolve: bool) -> cp_model.CpSolver:
         solver = cp_model.CpSolver()
         parameters = solver.parameters
-        # The LP only slows a puzzle's Boolean model down, but other models need it to bound an objective.
-        wants_bounds = self.puzzle.goal and self.model.code.names.get("LINEAR_RELAXATION")
-        parameters.linearization_level = 1 if wants_bounds else 0
+        parameters.linearization_level = self._linearization
         parameters.cp_model_presolve = presolve
         parameters.num_workers = 1
         if self.monitor.seed is not None:  # the seed alone seldom changes the search of one worker
