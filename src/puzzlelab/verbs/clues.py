@@ -273,12 +273,18 @@ def explain(puzzle: Puzzle[Any], monitor: Monitor) -> Explanation:
         "verdict": ("none", "unique", "several")[len(found)],
     }
     if not found:
-        conflict = _irreducible(oracle.clues, lambda clues: oracle.solution(clues) is None) if oracle else []
+        conflict, is_minimal = list[str](), True
+        if oracle:
+            conflict, is_minimal = _thinned(
+                oracle, lambda clues: not oracle.solution(clues), _SECONDS_FOR_A_REASON
+            )
         reason = puzzle.obstacle()
         said = f"There is no solution: {reason}." if reason and not conflict else "There is no solution."
-        if conflict:
+        if conflict and is_minimal:
             said += f" These clues cannot all hold, though any fewer can: {', '.join(conflict)}."
-        return Explanation([said], fields | {"conflict": conflict, "reason": reason})
+        elif conflict:
+            said += f" These clues cannot all hold: {_listed(conflict)}."
+        return Explanation([said], fields | {"conflict": conflict, "minimal": is_minimal, "reason": reason})
     drawings = [family_of(puzzle).draw(puzzle, each.solution).plain for each in found]
     solution = "best solution" if puzzle.goal else "solution"
     if len(found) == 1:
@@ -308,13 +314,13 @@ def hint(puzzle: Puzzle[Any], monitor: Monitor, progress: str | None = None) -> 
         return Explanation(["No value is the same in every solution, so you may choose."], {"hints": []})
     # A false Boolean, such as a cell without a bulb, is often the easiest to see but of little help.
     telling = {name: value for name, value in shared.items() if value or name not in oracle.booleans}
-    reason = _Reason(oracle, known, telling or shared)
     why = f"That holds in every solution{' that fits your progress' if known else ''}."
     if objection := puzzle.objection(known, telling or shared):
-        reason.name, reason.clues, why = objection[0], [], f"Otherwise {objection[1]}."
-    elif oracle.clues and 0 < len(reason.simplify()) <= _MOST_NAMED:
-        why = f"That follows from {', '.join(reason.clues)}{' and your progress' if known else ''}."
-    name, clues, is_fewest = reason.name, reason.clues, reason.is_fewest or not reason.clues
+        name, clues, is_fewest, why = objection[0], list[str](), True, f"Otherwise {objection[1]}."
+    else:
+        name, clues, is_fewest = _easiest(oracle, known, telling or shared)
+    if clues and (is_fewest or len(clues) <= _MOST_NAMED):
+        why = f"That follows from {', '.join(clues)}{' and your progress' if known else ''}."
     said = f"{oracle.words(name, shared[name])}. {why}"
     hints = [oracle.words(each, shared[each]) for each in dict.fromkeys([name, *telling, *shared])]
     return Explanation([said], {"hints": hints, "clues": clues, "fewest": is_fewest})
@@ -357,65 +363,63 @@ def _mistakes(oracle: _Oracle, known: Values, first: Found) -> Explanation:
     )
 
 
-class _Reason:
-    """One of the shared values and the clues that it follows from. A search may stop at any moment."""
+def _thinned(oracle: _Oracle, suffice: Callable[[list[str]], bool], seconds: float) -> tuple[list[str], bool]:
+    """Few clues that suffice, as all of them do, and whether there was time to show that none can be spared."""
+    best, is_minimal = oracle.clues, False
 
-    def __init__(self, oracle: _Oracle, known: Values, shared: Values) -> None:
-        self._oracle, self._known, self._shared = oracle, known, shared
-        self.name, self.clues, self.is_fewest = next(iter(shared)), oracle.clues, False
+    def improve(clues: list[str]) -> bool:
+        nonlocal best
+        best = clues if (is_enough := suffice(clues)) else best
+        return is_enough
 
-    def simplify(self) -> list[str]:
-        """Look for the value that takes the fewest clues, and return them."""
-        oracle = self._oracle
-        # On a board with few clues, it can take minutes to join up a counterexample.
-        oracle.is_loose = True
-        with oracle.hurried(_SECONDS_FOR_A_REASON):
-            self._thin_out()
-        oracle.is_loose = False
-        with oracle.hurried(_SECONDS_FOR_THE_FEWEST):
-            self._thin_out()
-            self._fewest()
-            self.is_fewest = True
-        return self.clues
+    # It starts loose: on a board with few clues, it can take minutes to join up a solution.
+    for oracle.is_loose, limit in (True, _SECONDS_FOR_A_REASON), (False, seconds):
+        with oracle.hurried(limit):
+            if not oracle.is_loose or any(map(improve, _stretches(best))):
+                _irreducible(best, improve)
+            is_minimal = not oracle.is_loose
+    return best, is_minimal
 
-    def _follow(self, clues: list[str], values: Values) -> Values:
-        if forced := self._oracle.forced(clues, self._known, values):
-            self.name, self.clues = next(iter(forced)), clues
-        return forced
 
-    def _thin_out(self) -> None:
-        for near in _stretches(self.clues):
-            if left := self._follow(near, self._shared):
-                break
-        else:
-            return
+def _easiest(oracle: _Oracle, known: Values, shared: Values) -> tuple[str, list[str], bool]:
+    """The value that follows from the fewest clues, those clues, and whether none fewer will do."""
+    left = shared
 
-        def suffice(clues: list[str]) -> bool:
-            nonlocal left
-            left = (still := self._follow(clues, left)) or left
-            return bool(still)
+    def suffice(clues: list[str]) -> bool:
+        nonlocal left
+        left = (forced := oracle.forced(clues, known, left)) or left
+        return bool(forced)
 
-        _irreducible(near, suffice)
+    clues, _ = _thinned(oracle, suffice, _SECONDS_FOR_THE_FEWEST / 3)
+    easy = next(iter(left)), clues
+    with oracle.hurried(_SECONDS_FOR_THE_FEWEST):
+        return *(_fewest(oracle, known, shared, len(clues)) or easy), True
+    return *easy, not clues
 
-    def _fewest(self) -> None:
-        """This is the implicit hitting set method. A solution that has another value is a counterexample, so
-        the clues must include one that it breaks. The smallest set that does so for all is tried next.
-        """
-        oracle, clues, values = self._oracle, self._oracle.clues, self._shared
-        alone = cache(lambda clue: oracle.puzzle.with_clues([clue]))
-        broken: dict[str, list[int]] = {each: [] for each in values}
-        """For each variable, the clues that each of its counterexamples breaks, as bits."""
-        for size, name in product(range(1, len(self.clues)), values):
-            while (chosen := _hitting_set(broken[name], size, oracle.monitor)) is not None:
-                tried = [clue for at, clue in enumerate(clues) if chosen >> at & 1]
-                if (other := oracle.solution(tried, self._known, {name: values[name]})) is None:
-                    self.name, self.clues = name, tried
-                    return
-                bits = sum(oracle.breaks(alone(clue), other) << at for at, clue in enumerate(clues)) & ~chosen
-                for each, value in values.items():
-                    if other.values.get(each, value) != value:
-                        # If it breaks no clue alone, only several together, any of the untried may be needed.
-                        broken[each].append(bits or ((1 << len(clues)) - 1) & ~chosen)
+
+def _fewest(oracle: _Oracle, known: Values, shared: Values, below: int) -> tuple[str, list[str]] | None:
+    """The value that follows from the fewest clues, and those, if their number is below this.
+
+    This is the implicit hitting set method. A solution that has another value is a counterexample, so the
+    clues must include one that it breaks. The smallest set that does so for every counterexample is tried
+    next.
+    """
+    if below and (forced := oracle.forced([], known, shared)):
+        return next(iter(forced)), []
+    clues, alone = oracle.clues, cache(lambda clue: oracle.puzzle.with_clues([clue]))
+    broken: dict[str, list[int]] = {each: [] for each in shared}
+    """For each variable, the clues that each of its counterexamples breaks, as bits."""
+    for size, name in product(range(1, below), shared):
+        while (chosen := _hitting_set(broken[name], size, oracle.monitor)) is not None:
+            tried = [clue for at, clue in enumerate(clues) if chosen >> at & 1]
+            if (other := oracle.solution(tried, known, {name: shared[name]})) is None:
+                return name, tried
+            # If it breaks no clue alone, only several together, any of the untried may be needed.
+            bits = sum(oracle.breaks(alone(clue), other) << at for at, clue in enumerate(clues)) & ~chosen
+            for each, value in shared.items():
+                if other.values.get(each, value) != value:
+                    broken[each].append(bits or ((1 << len(clues)) - 1) & ~chosen)
+    return None
 
 
 def _stretches(clues: list[str]) -> Iterator[list[str]]:

@@ -184,6 +184,14 @@ def test_a_hint_on_a_large_board_names_the_few_clues_of_its_reason(monkeypatch):
     assert fields["clues"] == ["the 0 at r5c5", "the 3 at r5c6"]
 
 
+def test_a_typing_error_on_a_large_board_is_found(monkeypatch):
+    monkeypatch.setattr(clues, "_SECONDS_FOR_A_REASON", 600)
+    rows = [["." if r % 3 or c % 3 else "1" for c in range(24)] for r in range(24)]
+    rows[22][23], rows[23][23] = "0", "3"
+    fields = clues.explain(family_named("slitherlink").puzzle(grid=rows), Monitor()).fields
+    assert fields["conflict"] == ["the 0 at r23c24", "the 3 at r24c24"] and fields["minimal"]
+
+
 def test_a_given_is_no_hint():
     hints = puzzlelab.hint("futoshiki", keys={"grid": "1./.."}).fields["hints"]
     assert "2 in r1c2" in hints and "1 in r1c1" not in hints

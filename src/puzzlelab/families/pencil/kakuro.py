@@ -166,6 +166,7 @@ def cnf(puzzle: Kakuro, formula: Formula) -> Decisions[Solution]:
             places = [digit[cell][n] for cell in cells if n in digit[cell]]
             formula.at_most_one(places)
             has[n] = formula.any_of(places)
-        sets = [digits for digits in _sets(len(cells), total) if has.keys() >= set(digits)]
-        clauses.one_of(formula, list(has.values()), [[n in digits for n in has] for digits in sets])
+        if total is not None:
+            sets = [digits for digits in _sets(len(cells), total) if has.keys() >= set(digits)]
+            clauses.one_of(formula, list(has.values()), [[n in digits for n in has] for digits in sets])
     return puzzle.decisions(digit)
