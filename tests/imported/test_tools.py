@@ -196,6 +196,7 @@ def test_reads_that_depend_on_the_solution_are_noticed(reading):
         "for at in range(2):\n  if solver.value(v[at]): print(at)",
         "a = solver.value(a)\nif a: print(a)\nprint(solver.value(b))",
         "row = [solver.value(v[i]) for i in range(2)]\nfor i in row: print(i)",
+        "def solve(): return solver.solve(model) and solver.value(a)\nif solve(): solve()",
         "if item.value > 2 and table.values(): print(solver.value(a))",
     ],
 )
@@ -241,7 +242,7 @@ def test_model_objects(tmp_path):
 
 def test_exports_open_again_and_answers_are_verified(saved, tmp_path):
     path = saved("a.cnf", PROJECTED)
-    for name in ("b.cnf", "b.opb", "b.toml"):
+    for name in ("b.cnf", "b.opb", "b.toml", "b.pbtxt", "b.pb.txt"):
         puzzlelab.export(path, output=tmp_path / name)
         assert puzzlelab.count(tmp_path / name, engine="sat").count == 3
     assert puzzlelab.verify(path, answers=saved("right", "v 1 -2 -3 4 0\n")).passed
@@ -278,6 +279,7 @@ def test_minizinc_globals(saved, constraint, count):
         ("var 1..4: x; var 1..4: y; var bool: up = x < y;", "up", 2),
         ("array[1..2, 0..1] of var 0..1: g; array[1..2] of var int: r = [g[i, 0] + g[i, 1] | i in 1..2];"
          'function string: rows() = "r: \\(r)"; output [rows()];', None, 9),
+        ("var 0..2: x; var 0..2: y; solve maximize abs(x - y); output [show(_objective)];", None, 1),
         ("var opt bool: b; array[1..2, 1..1] of var opt -1..1: x;", None, 48),
     ],
 )  # fmt: skip

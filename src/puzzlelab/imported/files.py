@@ -47,14 +47,20 @@ def read_model(source: Source, language: str, decisions: str | None) -> Imported
         content: str | bytes = source.data
     else:
         content = _text_of(source)
+    outputs = None
     if language == "cpsat":
         from puzzlelab.imported.proto import normal_text
 
+        # `export` writes this comment, since a proto has no place for them.
+        if isinstance(content, str) and (
+            listed := re.search(r"(?m)^# Decision variables:([\d ]*)$", content)
+        ):
+            outputs = list(map(int, listed[1].split()))
         try:
             content = normal_text(content)
         except PuzzleError as fault:
             raise _placed(source.name, fault) from None
-    return ready(source.name, language=language, text=content, decisions=decisions)
+    return ready(source.name, language=language, text=content, outputs=outputs, decisions=decisions)
 
 
 def read_minizinc(
@@ -99,7 +105,7 @@ def _flatzinc(run: Callable[..., str], folder: Path, decisions: str | None) -> s
     chosen = [name for name in re.findall(r"[A-Za-z_][\w*?]*", decisions or "") if name.isidentifier()]
     chosen = [name for name in chosen if name not in shown.uses]  # it has a definition, or is unknown
     if is_rewritten := bool(chosen) or not shown.is_exact:
-        types = json.loads(run("--model-types-only"))["var_types"]["vars"]
+        types = json.loads(run("--model-types-only"))["var_types"]["vars"] | {"_objective": {"type": "int"}}
         chosen = [
             n for n in chosen if n in types and types[n]["type"] in ("int", "bool") and "set" not in types[n]
         ]

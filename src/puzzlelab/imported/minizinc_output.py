@@ -6,6 +6,7 @@ would tell solutions apart that the model shows as one.
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -49,11 +50,12 @@ class OutputModel:
         """Whether the solver's outputs differ just where the model's do."""
 
     def _reached(self, names: Iterable[str], stops: set[str]) -> list[str]:
-        reached = list(names)
-        for name in reached:
-            if name not in stops:
-                reached += [n for n in dict.fromkeys(self.uses[name]) if n in self.uses and n not in reached]
-        return reached
+        reached, pending = dict[str, None](), deque(names)
+        while pending:
+            if (name := pending.popleft()) in self.uses and name not in reached:
+                reached[name] = None
+                pending.extend(() if name in stops else self.uses[name])
+        return list(reached)
 
     def _sources(self, names: Iterable[str]) -> set[str]:
         return self._asked.intersection(self._reached(names, set()))

@@ -12,6 +12,7 @@ STEADY, SCAN, DEPENDENT = range(3)
 
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda)
+_SOLVING = {".solve", ".Solve"}
 _COLLECTING = ("append", "appendleft", "extend", "insert", "add", "update", "setdefault", "remove", "discard")
 
 
@@ -48,6 +49,8 @@ class _Flow:
     def __init__(self, readers: set[str]) -> None:
         self.readers = readers
         """The methods that read, other names for them, and the functions that call them."""
+        self.solving: set[str] = set()
+        """Those functions among them that read a solution of their own, whenever they are called."""
         self.tainted: set[str] = set()
         """The names whose values depend on the solution."""
         self.worst = STEADY
@@ -102,7 +105,7 @@ class _Flow:
 
     def _call(self, node: ast.Call, level: int) -> None:
         name, arguments = _name(node.func), [*node.args, *node.keywords]
-        if self._is_read(node):
+        if self._is_read(node) and name not in self.solving:
             self.worst = max(self.worst, DEPENDENT if self._varies(*arguments) else level)
         if name in ("next", "any", "all") and node.args and isinstance(node.args[0], ast.GeneratorExp):
             self._comprehension(node.args[0], level, stops=True)
@@ -120,7 +123,9 @@ class _Flow:
         self._all(ast.iter_child_nodes(node), level)
         self.tainted, self._left_by = outer | {name for name in self.tainted if name[0] == "."}, left_by
         if not isinstance(node, ast.Lambda) and any(map(self._is_read, ast.walk(node))):
-            self.readers.update([node.name, f".{node.name}"])
+            self.readers.update(names := {node.name, f".{node.name}"} - _SOLVING)
+            if _SOLVING & set(map(_name, ast.walk(node))):
+                self.solving.update(names)
 
     def _loop(self, node: ast.For | ast.While, level: int) -> None:
         head, before = node.iter if isinstance(node, ast.For) else node.test, set(self._left_by)

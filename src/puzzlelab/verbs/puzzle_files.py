@@ -269,6 +269,8 @@ _HEADERS = {"dimacs": r"(?m)^\s*p\s+cnf\s+\d", "opb": r"\A\s*\*\s*#variable="}
 def language_of(source: Source) -> str | None:
     if source.suffix in LANGUAGES:
         return LANGUAGES[source.suffix]
+    if source.name.lower().endswith(".pb.txt"):
+        return "cpsat"
     # A puzzle file may hold a model's text. The words are far quicker to look for than the patterns.
     if source.suffix == ".toml" or not any(word in source.head for word in (b"cnf", b"#variable")):
         return None
