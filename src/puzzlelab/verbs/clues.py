@@ -364,7 +364,7 @@ def _mistakes(oracle: _Oracle, known: Values, first: Found) -> Explanation:
 
 
 def _thinned(oracle: _Oracle, suffice: Callable[[list[str]], bool], seconds: float) -> tuple[list[str], bool]:
-    """Few clues that suffice, as all of them do, and whether there was time to show that none can be spared."""
+    """Few clues that suffice as all do, and whether there was time to show that none can be spared."""
     best, is_minimal = oracle.clues, False
 
     def improve(clues: list[str]) -> bool:
