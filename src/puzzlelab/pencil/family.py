@@ -15,7 +15,7 @@ from puzzlelab.io.links import shared_puzzle
 from puzzlelab.pencil.genre import Genre, Solution
 from puzzlelab.pencil.kinds import Loop
 from puzzlelab.pencil.state import State
-from puzzlelab.pencil.text import in_rows, keys_in
+from puzzlelab.pencil.text import SIDES, in_rows, keys_in
 
 if TYPE_CHECKING:
     from random import Random
@@ -58,6 +58,12 @@ class Backtrack(Search[Genre, Solution]):
                 return
 
 
+def _is_framed(puzzle: Genre) -> bool:
+    """Whether the grid may include the clues around the board, as a newspaper prints it."""
+    last, rim = puzzle.board.cells[-1], puzzle.clues.keys() & puzzle.board.rim
+    return bool(rim) and not rim & {(0, 0), (0, last[1]), (last[0], 0), last}
+
+
 class GenreFamily(Family[Genre, Solution]):
     searches = {
         "plain": (f"{__name__}:Backtrack", "Plain Python: fill in reading order, and ask the checker.")
@@ -82,7 +88,13 @@ class GenreFamily(Family[Genre, Solution]):
         try:
             if len(text) > _MOST_CHARACTERS:
                 raise PuzzleError(f"it is over the limit of {_MOST_CHARACTERS >> 20} MB for a grid")
-            yield Entry(source.name, self.puzzle(**{**keys_in(text, fields, grids), **keys}))
+            puzzle = self.puzzle(**(given := {**keys_in(text, fields, grids), **keys}))
+            if set(SIDES) <= fields.keys() and not given.keys() & SIDES and _is_framed(puzzle):
+                raise PuzzleError(
+                    "the numbers on its rim may be givens or clues; write the clues as lines "
+                    "such as `top: 2 . 1`, with dots alone if there are none"
+                )
+            yield Entry(source.name, puzzle)
         except PuzzleError as fault:
             yield Entry(source.name, fault)
 

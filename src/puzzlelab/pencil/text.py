@@ -48,10 +48,10 @@ def in_rows(board: Grid, written: Mapping[Cell, object]) -> Tokens:
 def tokens_of(value: Any) -> Tokens:
     """Rows end at a line's end, or else at /. Cells are single characters unless something parts them."""
     if isinstance(value, str):
-        text = unicodedata.normalize("NFKC", value).strip(" \n")
+        text = re.sub(r"\A[ \n]*\n", "", unicodedata.normalize("NFKC", value)).rstrip(" \n")
         with suppress(ValueError, RecursionError):
-            text = json.loads(text) if text.startswith("[") else text
-        value = re.split("\n" if "\n" in text else "/", text) if isinstance(text, str) else text
+            text = json.loads(text) if text.lstrip().startswith("[") else text
+        value = re.split("\n" if "\n" in text else " */ *", text) if isinstance(text, str) else text
     if not isinstance(value, Iterable) or not all(isinstance(row, Iterable) for row in value):
         raise PuzzleError(f"it should be rows of cells, not {excerpt(value)}")
     rows = list(value)
@@ -71,7 +71,12 @@ def _split(lines: Sequence[str]) -> list[Sequence[str]]:
         if any(separator in (line.strip() if separator == "\t" else line) for line in lines):
             return _without_padding([[cell.strip(' "') for cell in line.split(separator)] for line in lines])
     is_spaced = any(len(line.split()) > 1 for line in lines)
-    return [line.split() if is_spaced else line.strip() for line in lines]
+    rows = [line.split() if is_spaced else line.strip() for line in lines]
+    layouts = [re.sub(r"\S", "#", line.rstrip()) for line in lines]
+    is_full = all(len(token) == 1 and _token(token) != BLANK for row in rows for token in row)
+    if is_full and len(set(layouts)) > len(lines) / 2 + 1 and " " in "".join(layouts):
+        raise PuzzleError("the rows do not line up, and a space holds no place; write . for a blank")
+    return list(rows)
 
 
 def _without_padding(rows: list[list[str]]) -> list[Sequence[str]]:

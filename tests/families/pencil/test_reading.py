@@ -192,6 +192,28 @@ def test_a_typing_error_on_a_large_board_is_found(monkeypatch):
     assert fields["conflict"] == ["the 0 at r23c24", "the 3 at r24c24"] and fields["minimal"]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("slitherlink", "3 2  \n 1  2\n2   3\n", "a space holds no place"),
+        ("slitherlink", "3  \n 2 \n  1\n", "a space holds no place"),
+        ("skyscrapers", ". 1 2 3 .\n1 . . . 3\n2 . . . 2\n3 . . . 1\n. 3 2 1 .\n", "may be givens or clues"),
+        ("star-battle", "stars: 1\nabbb\nbbba\nccdd\nccdd\n", "r1c1 and r2c4 have one label"),
+    ],
+)
+def test_a_grid_that_could_be_another_puzzle_is_refused(name, text, cause, tmp_path):
+    (path := tmp_path / "grid.txt").write_text(text)
+    with pytest.raises(PuzzleError, match=cause):
+        loaded(name, path)
+
+
+def test_uneven_spaces_and_a_stated_rim_are_read(tmp_path):
+    (path := tmp_path / "grid.txt").write_text("  1 2 3\n  2  2 1\n  3 1 2\n")
+    assert loaded("hitori", path) == family_named("hitori").puzzle(grid="123/221/312")
+    path.write_text("top: . . .\n. 1 .\n. . .\n. . .\n")
+    assert loaded("skyscrapers", path).givens == {(0, 1): 1}
+
+
 def test_a_given_is_no_hint():
     hints = puzzlelab.hint("futoshiki", keys={"grid": "1./.."}).fields["hints"]
     assert "2 in r1c2" in hints and "1 in r1c1" not in hints

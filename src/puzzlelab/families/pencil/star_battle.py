@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from random import Random
+from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
-from puzzlelab.modelling import Decisions, Formula, Grid, cell_name
+from puzzlelab import PuzzleError
+from puzzlelab.modelling import Cell, Decisions, Formula, Grid, cell_name
 from puzzlelab.pencil import (
     Draft,
     Drawing,
@@ -18,6 +20,7 @@ from puzzlelab.pencil import (
     planting,
     urls,
 )
+from puzzlelab.pencil.text import tokens_of
 
 
 class StarBattle(Shading):
@@ -30,6 +33,19 @@ class StarBattle(Shading):
     regions: Regions
     borders: InnerBorders = ()
     stars: int = Field(ge=1, le=99, description="In each row, column and region.")
+
+    @field_validator("regions", mode="before")
+    @classmethod
+    def _refuse_split_regions(cls, regions: Any) -> Any:
+        """Some setters give a region several parts, and each part would be taken for a region."""
+        if (labels := tokens_of(regions)) and len(set().union(*labels)) == len(labels):
+            firsts: dict[str, Cell] = {}
+            for (r, c), *_ in Grid(len(labels), len(labels[0])).regions(labels):
+                if (first := firsts.setdefault(labels[r][c], (r, c))) != (r, c):
+                    raise PuzzleError(
+                        f"{cell_name(first)} and {cell_name((r, c))} have one label, but are not joined"
+                    )
+        return regions
 
     def faults(self, state: State) -> Iterator[str]:
         yield from state.touching(self.board, "stars", at_corners=True)
