@@ -110,6 +110,9 @@ def labelled(board: Grid, regions: Iterable[Iterable[Cell]]) -> Tokens:
 def _relabelled(labels: Tokens) -> Tokens:
     if not labels or any(BLANK in row for row in labels):
         raise PuzzleError("each cell needs the letter or the number of its region")
+    signs = {label for row in labels for label in row if not label.isalnum()}
+    if signs and signs <= set("#@■█"):
+        raise PuzzleError(f"{min(signs)} may be a hole in the board, and that variant is not known")
     board = board_of(len(labels), len(labels[0]))
     return labelled(board, board.regions(labels))
 

@@ -198,6 +198,7 @@ def test_a_typing_error_on_a_large_board_is_found(monkeypatch):
         ("slitherlink", "3 2  \n 1  2\n2   3\n", "a space holds no place"),
         ("slitherlink", "3  \n 2 \n  1\n", "a space holds no place"),
         ("skyscrapers", ". 1 2 3 .\n1 . . . 3\n2 . . . 2\n3 . . . 1\n. 3 2 1 .\n", "may be givens or clues"),
+        ("lits", "1 1 2 2\n1 1 2 @\n1 2 2 @\n", "@ may be a hole"),
         ("star-battle", "stars: 1\nabbb\nbbba\nccdd\nccdd\n", "r1c1 and r2c4 have one label"),
     ],
 )
