@@ -12,6 +12,8 @@ import pytest
 from defusedxml import ElementTree
 from helpers import COMMAND, cli
 
+from puzzlelab.runtime.checkpoint import digest
+
 INKALA = "8..........36......7..9.2...5...7.......457.....1...3...1....68..85...1..9....4.."
 SOLVED = "812753649943682175675491283154237896369845721287169534521974368438526917796318452"
 TWO_WAYS = INKALA.replace("8", ".", 1)
@@ -128,6 +130,26 @@ def test_a_batch_resumes_from_its_checkpoint(tmp_path):
     first, again = (cli(*words, cwd=tmp_path).lines for _ in range(2))
     assert first[0]["count"] > 2
     assert (first[0], first[2]) == (again[0], again[2])  # even `seconds`, so they were not counted again
+
+
+@pytest.mark.parametrize(
+    ("line", "numbers", "kept"),
+    [("# a comment", (0, 1, 2), 3), ("More of them", (0, 2, 3), 1), ("oops", (0, 1, 2), 1)],
+)
+def test_results_stored_by_number_go_to_their_own_puzzles(tmp_path, line, numbers, kept):
+    """Release 0.1 numbered the bad lines too, and had other ideas of which lines are bad."""
+    (tmp_path / "in.txt").write_text(f"{'1':.<16}\n{line}\n{'12':.<16}\n{'123':.<16}\n")
+    words = ["count", "in.txt", "--checkpoint", "ckpt", "--json"]
+    cli(*words, cwd=tmp_path)
+    content = json.loads((tmp_path / "ckpt").read_text())
+    state = content["state"]
+    results = [result | {"seconds": 99} for result in state["finished"].values()]
+    state["finished"] = dict(zip(map(str, numbers), results, strict=True))
+    (tmp_path / "ckpt").write_text(json.dumps(content | {"sha256": digest(state)}))
+    for _ in range(2):
+        lines = cli(*words, cwd=tmp_path).lines
+        assert [each["count"] for each in lines] == [72, 24, 12]
+        assert sum(each["seconds"] == 99 for each in lines) == kept
 
 
 def test_each_output_format(tmp_path):

@@ -58,7 +58,8 @@ class _Batch:
         self._pools: dict[int, Pool] = {}
         self._start = time.monotonic()
         self._checkpoint: Checkpoint | None = None
-        self._finished: dict[int, Any] = {}
+        self._by_number: dict[int, Any] = {}
+        self._may_be_renumbered = False
 
     def answers(
         self, items: Iterator[Entry | Block], source: Path | None, keys: dict[str, Any]
@@ -73,7 +74,8 @@ class _Batch:
             for piece in [item] if self._takes_blocks(question) else one_by_one(iter([item])):
                 window.append(_Ticket(piece, number, question, self._submit(piece, number, question)))
                 number += len(piece) if isinstance(piece, Block) else 1
-                while len(window) > 4 * max((pool.size for pool in self._pools.values()), default=1):
+                ahead = 4 * max((pool.size for pool in self._pools.values()), default=1)
+                while len(window) > (0 if self._may_be_renumbered else ahead):
                     yield from self._collect(window.popleft())
         while window:
             yield from self._collect(window.popleft())
@@ -96,16 +98,30 @@ class _Batch:
         )
         # Left to `auto`, the method may differ from puzzle to puzzle, and any of them will do.
         method = {} if self._settings.is_auto else choose(first, question, self._settings).identity
-        _, self._finished = self._checkpoint.begin(method, list)
+        _, self._by_number = self._checkpoint.begin(method, list)
+        self._may_be_renumbered = bool(self._by_number) and family_of(first).has_formats
         self._stack.callback(self._checkpoint.save)
+
+    def _stored(self, entry: Entry, number: int) -> Any:
+        """A result is stored under its puzzle's number and keys, or by release 0.1 under the number alone.
+
+        That release took other lines for titles. So its numbers hold only up to a bad line or a gap in them,
+        and until then the entries are looked up in order.
+        """
+        puzzle = entry.content
+        if self._may_be_renumbered and (isinstance(puzzle, PuzzleError) or number not in self._by_number):
+            self._by_number, self._may_be_renumbered = {}, False
+        if not self._checkpoint or isinstance(puzzle, PuzzleError):
+            return None
+        return self._by_number.get(number) or self._checkpoint.recorded(_record_name(puzzle, number))
 
     def _submit(self, item: Entry | Block, number: int, question: Question) -> Future[Any]:
         if isinstance(item, Block):
             return self._pool(is_worth_cores=True).submit(_answer_block, item, question)
+        if stored := self._stored(item, number):
+            return _settled(Result(**stored | {"solutions": tuple(stored["solutions"])}))
         if isinstance(item.content, PuzzleError):
             return _settled(PuzzleError(f"{item.place}: {item.content}" if item.place else str(item.content)))
-        if (stored := self._finished.get(number)) is not None:
-            return _settled(Result(**stored | {"solutions": tuple(stored["solutions"])}))
         warn_of_unknown_symmetry(item.puzzle, question)
         choice = first_choice(item.puzzle, question, self._settings)
         if not self._settings.names_formulation and (reason := item.puzzle.obstacle()):
@@ -140,7 +156,8 @@ class _Batch:
         except Unsupported as refusal:  # of this puzzle; the method may take the others
             result = PuzzleError(f"{ticket.item.place}: {refusal}")
         if self._checkpoint and isinstance(result, Result) and result.is_answered:
-            self._checkpoint.record(ticket.number, asdict(result) | {"stats": {}})
+            name = _record_name(ticket.item.puzzle, ticket.number)
+            self._checkpoint.record(name, asdict(result) | {"stats": {}})
         yield result if isinstance(result, PuzzleError) else Answer(ticket.item, ticket.question, result)
 
     def _finish_block(self, answered: AnsweredBlock, first: int) -> Iterator[Outcome]:
@@ -167,6 +184,10 @@ class _Batch:
             self._checkpoint.save_if_due()
         for pool in self._pools.values():
             pool.check_health()
+
+
+def _record_name(puzzle: Puzzle[Any], number: int) -> str:
+    return f"{number} {digest(puzzle.to_keys())[:16]}"
 
 
 def _settled(value: Any) -> Future[Any]:

@@ -76,7 +76,7 @@ class Checkpoint:
             )
         if len(self._state["parts"]) == 1:
             self._warn_at = time.monotonic() + _WARN_OF_ONE_PART_SECONDS
-        finished = {int(index): result for index, result in self._state["finished"].items()}
+        finished = {int(key): result for key, result in self._state["finished"].items() if key.isdigit()}
         return [_as_tuples(part) for part in self._state["parts"]], finished
 
     def recorded(self, index: int | str) -> Any:
