@@ -8,7 +8,7 @@ from random import Random
 
 from puzzlelab.core.entries import one_by_one
 from puzzlelab.errors import PuzzleError
-from puzzlelab.families.sudoku.files.puzzles import read
+from puzzlelab.families import family_named
 from puzzlelab.families.sudoku.keys import usual_box
 from puzzlelab.families.sudoku.notation import grid_text
 from puzzlelab.io.source import Source
@@ -78,8 +78,9 @@ class Reading:
 
 
 def reading(content, at=None, **keys):
+    family, source = family_named("sudoku"), source_of(content)
     with warnings.catch_warnings(record=True, action="always") as notes:
-        entries = list(one_by_one(read(source_of(content), keys, at)))
+        entries = list(one_by_one(family.read_at(source, keys, at) if at else family.read(source, keys)))
     return Reading(entries, [str(note.message) for note in notes])
 
 

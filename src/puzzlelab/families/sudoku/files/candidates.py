@@ -53,9 +53,12 @@ def _size_of(rows: list[Row]) -> int | None:
     size = max(widths := Counter(len(row.cells) for row in rows), key=widths.__getitem__, default=0)
     cells = [cell for row in rows for cell in row.cells]
     several = [cell for cell in cells if len(cell) > 1]
-    rising = sum(bool(re.fullmatch("?".join(_DIGITS[:size]) + "?", cell)) for cell in several)
+    rising = [cell for cell in several if re.fullmatch("?".join(_DIGITS[:size]) + "?", cell)]
+    if len(widths) > 1 or set("".join(cells)) - set(_DIGITS[:size]):
+        rising = [cell for cell in rising if int(cell) > 25]  # the rest may be a large grid's digits
     has_blanks = sum(cell in ".0_" for cell in cells) >= size
-    return size if 4 <= size <= min(len(rows) + 1, 9) and 2 * rising > len(several) > 1 > has_blanks else None
+    fits = 4 <= size <= min(len(rows) + 1, 9)
+    return size if fits and 2 * len(rising) > len(several) > 1 > has_blanks else None
 
 
 def _sudoku(rows: list[Row], keys: Mapping[str, Any]) -> Sudoku:
