@@ -44,6 +44,12 @@ def test_a_puzzle_file_however_it_is_saved(load, content, name):
     assert load(content, name).single.puzzle.size == 4
 
 
+@pytest.mark.parametrize("name", ["case.cnf", "case.opb", "case.mzn", "case.pb"])
+@pytest.mark.parametrize("content", ['family = "queens"\nn = 4\n', '{"family": "queens", "n": 4}\n'])
+def test_a_saved_case_is_a_puzzle_under_the_name_of_a_model(load, content, name):
+    assert load(content, name).single.puzzle.n == 4
+
+
 def test_keys_override_the_file_and_void_its_published_answer(load):
     text = TOML + "[published]\ncount = 24\n"
     assert load(text).single.published == {"count": 24}

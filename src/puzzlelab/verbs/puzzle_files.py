@@ -263,10 +263,13 @@ def to_toml(puzzle: Puzzle[Any], **tables: Any) -> str:
 
 # Other tools' models: a file, a script, or an object from Python
 
+_SAVED_PUZZLE = rb'family = "[\w-]+"\r?\n|\{"family": '
 _HEADERS = {"dimacs": r"(?m)^\s*p\s+cnf\s+\d", "opb": r"\A\s*\*\s*#variable="}
 
 
 def language_of(source: Source) -> str | None:
+    if re.match(_SAVED_PUZZLE, source.head):  # `verify -o` saves one under any name
+        return None
     if source.suffix in LANGUAGES:
         return LANGUAGES[source.suffix]
     if source.name.lower().endswith(".pb.txt"):
