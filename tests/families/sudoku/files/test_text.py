@@ -290,7 +290,7 @@ def test_a_sparse_grid_is_placed_by_its_separators():
         (from_zero(INKALA), "write 9 or . for each 0"),
         (json.dumps(numbers_of(from_zero(INKALA), -1)), "write 9 or . for each 0"),
         (("1" + "." * 15 + "\n") * 16, "size=4 or size=16"),
-        ("8 1246 24569 2347 12357 1234 13569 4579 1345679\n" * 2, "f:1: it has pencil marks"),
+        ("8 1246 24569 2347 12357 1234 13569 4579 1345679\n" * 8, "a grid of candidates has 9"),
         (f"{INKALA} {JIGSAW[:-1]}8", "the region '8' has 10 cells"),
         (f"{INKALA} {JIGSAW[:-1]}", "regions: it has 80 labels"),
         (joined(rows_of(JIGSAW)), "f:1: these seem to be a jigsaw's regions"),
