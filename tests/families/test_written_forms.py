@@ -170,6 +170,14 @@ def test_a_square_within_others_must_be_named():
     assert len(Samurai(grid=rows, corners="r1c4,r4c1,r4c7,r7c4").grids) == 4
 
 
+def test_a_samurai_hint_is_no_given_and_a_conflict_is_named():
+    rows = ["-" * 6 * (r > 8) + "." * (15 if 6 <= r < 9 else 9) + "-" * 6 * (r < 6) for r in range(15)]
+    grid = "/".join(rows)
+    assert puzzlelab.hint(Samurai(grid="12345678" + grid[8:])).fields["hints"][0] == "r1c9=9"
+    conflict = puzzlelab.explain(Samurai(grid="121" + grid[3:])).fields["conflict"]
+    assert conflict == ["the 1 at r1c1", "the 1 at r1c3"]
+
+
 def test_samurai_methods_agree_and_the_checker_and_picture_see_every_cell():
     for case in CASES[:6]:
         assert_every_method_agrees(case)

@@ -6,7 +6,7 @@ A solution is the digit of every cell, row by row, on one line.
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -97,6 +97,17 @@ class Samurai(Puzzle[Digits]):
         cells = zip(self.clues.items(), solution, strict=True)
         kept = {place: digit if clue or random.random() >= share else 0 for (place, clue), digit in cells}
         return self.with_keys(grid=_text(kept))
+
+    def clue_list(self) -> dict[str, Place]:
+        return {f"the {clue} at {_name(place)}": place for place, clue in self.clues.items() if clue}
+
+    def with_clues(self, names: Collection[str]) -> "Samurai":
+        kept = set(map(self.clue_list().get, names))
+        return self.with_keys(grid=_text({at: clue * (at in kept) for at, clue in self.clues.items()}))
+
+    def given_values(self) -> dict[str, int]:
+        givens = product(self.clue_list().values(), range(1, 10))
+        return {f"{_name(place)}={digit}": int(digit == self.clues[place]) for place, digit in givens}
 
     def draw(self, solution: Digits) -> str:
         rows = _text(self.clues | dict(zip(self.clues, solution, strict=False))).replace("-", " ").split("/")
