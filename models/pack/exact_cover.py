@@ -6,6 +6,7 @@ from puzzlelab.modelling import Decisions
 from puzzlelab.modelling.pack import Pack, Packing, Placements, orbit_cases
 
 HANDLES = ("lattice", "placed", "optional-cells")
+LINEAR_RELAXATION = False  # CP-SAT's LP would slow a count of the best packings twentyfold
 
 
 def cpsat(puzzle: Pack, model: CpModel) -> Decisions[Packing]:

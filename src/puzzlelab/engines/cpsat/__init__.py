@@ -30,7 +30,6 @@ _REPEATS_TOLERATED = 20
 class CpSat(ModelMethod[cp_model.CpModel]):
     _objective = 0
     """Its value at the end of the last search."""
-    _linearization = 0
     _optimal: Mapping[int | None, tuple[int, ...]] = {}
     """The assignment that reached the optimum. Finding one again can take longer than the proof did."""
 
@@ -47,9 +46,6 @@ class CpSat(ModelMethod[cp_model.CpModel]):
             if safer := mended(model):
                 self.require_valid(model := safer)
         proto = model.proto
-        # The LP only slows a plain search down. But it bounds a sum, and at level 2 the length of a tour.
-        if self.puzzle.goal and self.model.code.names.get("LINEAR_RELAXATION", True):
-            self._linearization = 1 + any(c.has_circuit() or c.has_routes() for c in proto.constraints)
         self.monitor.stats |= {"variables": len(proto.variables), "constraints": len(proto.constraints)}
         return model, decisions
 
@@ -144,7 +140,10 @@ class CpSat(ModelMethod[cp_model.CpModel]):
     def _solver(self, *, listing: bool, presolve: bool) -> cp_model.CpSolver:
         solver = cp_model.CpSolver()
         parameters = solver.parameters
-        parameters.linearization_level = self._linearization
+        # The LP only slows a plain search down, but it bounds an objective. Level 1 would leave out clauses
+        # and circuits, and so fail on a small set cover or tour.
+        wants_bounds = self.puzzle.goal and self.model.code.names.get("LINEAR_RELAXATION", True)
+        parameters.linearization_level = 2 if wants_bounds else 0
         parameters.cp_model_presolve = presolve
         parameters.num_workers = 1
         if self.monitor.seed is not None:  # the seed alone seldom changes the search of one worker
