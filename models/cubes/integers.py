@@ -7,8 +7,6 @@ from ortools.sat.python.cp_model import CpModel, IntVar
 from puzzlelab.modelling import Decisions, Unsupported
 from puzzlelab.modelling.cubes import Cubes, stage_range
 
-LINEAR_RELAXATION = False  # CP-SAT's LP would give no useful bound here
-
 
 def cpsat(puzzle: Cubes, model: CpModel, stage: int) -> Decisions[int]:
     values = stage_range(stage)

@@ -10,8 +10,6 @@ from ortools.sat.python.cp_model import CpModel, LinearExpr
 from puzzlelab.modelling import Decisions, Unsupported
 from puzzlelab.modelling.cubes import Cubes, pairs_within, stage_range
 
-LINEAR_RELAXATION = False  # CP-SAT's LP would give no useful bound here
-
 
 def cpsat(puzzle: Cubes, model: CpModel, stage: int) -> Decisions[int]:
     values = stage_range(stage)

@@ -6,7 +6,6 @@ from puzzlelab.modelling import Decisions, Unsupported, build_on
 from puzzlelab.modelling.peg import Game, Peg
 
 HANDLES = ("left=fewest",)
-LINEAR_RELAXATION = False  # CP-SAT's LP would give no useful bound here
 
 
 def cpsat(puzzle: Peg, model: CpModel, stage: int) -> Decisions[Game] | None:

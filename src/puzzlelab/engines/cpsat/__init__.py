@@ -142,7 +142,8 @@ class CpSat(ModelMethod[cp_model.CpModel]):
         parameters = solver.parameters
         # The LP only slows a plain search down, but it bounds an objective. Level 1 would leave out clauses
         # and circuits, and so fail on a small set cover or tour.
-        wants_bounds = self.puzzle.goal and self.model.code.names.get("LINEAR_RELAXATION", True)
+        has_objective = self.puzzle.goal and not (self.model.is_cnf or self.model.is_staged)
+        wants_bounds = has_objective and self.model.code.names.get("LINEAR_RELAXATION", True)
         parameters.linearization_level = 2 if wants_bounds else 0
         parameters.cp_model_presolve = presolve
         parameters.num_workers = 1
