@@ -161,6 +161,12 @@ def test_a_closed_pipe_ends_the_command_quietly(start):
     assert (process.wait(), process.stderr.read()) == (0, "")
 
 
+def test_a_count_on_two_cores_that_stops_at_the_limit_has_found_that_many():
+    for _ in range(20):
+        result = puzzlelab.count(Permutations(size=11), limit=100, jobs=2, strategy="linked")
+        assert (result.status, result.found) == ("limit", 100)
+
+
 def test_the_memory_limit_gives_a_status_and_no_count():
     ran = cli("count", "peg", "board=french", "empty=0", "--memory", "300M", "--json")
     assert (ran.status, ran.json["status"], ran.json["count"]) == (3, "memory", None)

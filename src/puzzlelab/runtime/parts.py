@@ -154,7 +154,9 @@ class _Ledger:
         """Take the tallies of parts that ran elsewhere. One that was cut short stops the whole count."""
         tallies = dict(results)
         for index, tally in tallies.items():
-            if tally.status:
+            if tally.status == "limit":  # this reply may have overtaken the one with the solutions
+                self.monitor.add(self.monitor.limit or 0)
+            elif tally.status:
                 self.monitor.stop(tally.status)
             else:
                 self.note_finished(index, tally)
