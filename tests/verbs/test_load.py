@@ -76,6 +76,7 @@ def test_a_grid_of_dots_is_not_a_dotted_key(load):
         ('family = "permutation"', "did you mean 'permutations'"),
         (TOML + "sise = 4", "did you mean 'size'"),
         (TOML + "Size = 5", "given twice"),
+        ('family = "sudoku"\nsize = 4\n[published]\ncount = 48\ndiagonals = true', "move it above"),
         (TOML + "format = 2", "later puzzlelab"),
         ("family = peg\n", 'line 1.*write family = "peg"'),
         ("family = “peg”\n", "straight quotes"),

@@ -101,7 +101,11 @@ def _from_keys(
         if (version := fields.pop("format", FORMAT_VERSION)) != FORMAT_VERSION:
             later = isinstance(version, int) and version > FORMAT_VERSION
             raise PuzzleError("its format needs a later puzzlelab" if later else "format should be 1")
-        puzzle = _stated_family(fields, family).puzzle(**{**fields, **overrides})
+        puzzle_class = _stated_family(fields, family).puzzle
+        for key in map(str.lower, puzzle_class.model_fields):
+            if key in published and key not in (*PUBLISHED, "source", "title"):
+                raise PuzzleError(f"the key {key} is among the published answers; move it above [published]")
+        puzzle = puzzle_class(**{**fields, **overrides})
     except PuzzleError as error:
         raise PuzzleError(f"{place}: {error}") from None
     return Entry(place, puzzle, {} if overrides else published)  # other keys make it another puzzle

@@ -95,6 +95,12 @@ def test_a_name_is_found_in_any_field(load, text):
     assert load(text, diagonals=True) == [Sudoku(EMPTY, diagonals=True)]
 
 
+def test_a_json_field_of_constraints_is_not_passed_over(load):
+    with pytest.raises(PuzzleError, match="written rules are not read"):
+        load(json.dumps({"puzzle": EMPTY, "constraints": [{"cells": "r1c1 r1c2"}]}))
+    assert load(json.dumps({"puzzle": EMPTY, "constraints": []})) == [Sudoku(EMPTY)]
+
+
 def test_a_caption_is_for_the_grid_above_it_too():
     assert list(map(bool, unread_in(f"{ROWS}\n{ROWS}Sudoku X\n\n{ROWS}Easy\n"))) == [False, True, True]
     assert list(map(bool, unread_in(f"{ROWS}\nSudoku X\n\n{ROWS}\nSudoku X\n"))) == [True, True]

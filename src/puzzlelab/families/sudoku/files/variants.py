@@ -63,7 +63,7 @@ _ALSO_SUPPLIED_BY = {
     "white-dot": "all-dots-given all-white-dots-given all-black-dots-given",
     "arrow": "pill-arrow double-arrow", "maximum": "minimum",
 }  # fmt: skip
-_WRITTEN_RULES = r"^\W*(?:(?:extra |special )?rules?|constraints?|ルール)\W{0,2}:"
+_WRITTEN_RULES = r'(?:^\W*|")(?:(?:extra[ _]?|special[ _]?)?rules?|constraints?|ルール)\W{0,2}:(?! ?\[\])'
 _VARIANT_COLUMN = re.compile(r"(?i)\b(?:variant|type|kind)\b")
 _LONE_X = re.compile(r'(?i)(?:^|[,;\s])"?x"?(?:[,;\s]|$)')
 _NOT_DENIED = r"""(?![a-z]*["']?\s*[:=]\s*["']?(?:false|no|none|null)\b)"""
