@@ -15,8 +15,8 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from typing import IO, Any, BinaryIO
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, Any, BinaryIO, NoReturn
 
 from puzzlelab.system import counted_children, resident_memory
 
@@ -246,6 +246,28 @@ class Child:
                 pipe.close()
 
 
+@contextmanager
+def signals_deferred() -> Iterator[dict[int, Any]]:
+    """Ctrl-C in the middle of starting a process would lose its number, and leave it running.
+
+    During a fork it would even be dropped, since Python ignores what its hooks raise.
+    This yields the handlers that it has put aside.
+    """
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in signal.valid_signals() if is_main and callable(signal.getsignal(number))]
+    caught: list[int] = []
+    handlers: dict[int, Any] = {
+        number: signal.signal(number, lambda got, _: caught.append(got)) for number in numbers
+    }
+    try:
+        yield handlers
+    finally:
+        for number, handler in handlers.items():
+            signal.signal(number, handler)
+        for got in caught:
+            signal.raise_signal(got)
+
+
 def fork(serve: Callable[[BinaryIO, BinaryIO], None], keeps_streams: bool) -> Child:
     """Run `serve(requests, replies)` in a copy of this process."""
     assert sys.platform != "win32"
@@ -253,26 +275,36 @@ def fork(serve: Callable[[BinaryIO, BinaryIO], None], keeps_streams: bool) -> Ch
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError, ValueError, AttributeError):
             stream.flush()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of threads, which are idle
-        pid = _fork_between_imports()
-    if pid:
-        for end in (requests[0], replies[1], lifeline[0]):
-            os.close(end)
-        return Child(pid, requests[1], replies[0], lifeline[1])
-    try:
-        os.setsid()
-        gc.freeze()  # a collection would write to every page, and so copy it
-        signal.set_wakeup_fd(-1)
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        faulthandler.disable()
-        ours = {requests[0], replies[1], lifeline[0]}
-        for end in (requests[1], replies[0], lifeline[1]):
-            os.close(end)
-        if not keeps_streams:
-            _let_go_of(end for end in _open_pipes() if end > 2 and end not in ours)
-        serve(*_settle_in(requests[0], replies[1], lifeline[0], keeps_streams))
-    finally:
-        os._exit(1)
+
+    def become_the_child(handlers: Mapping[int, Any]) -> NoReturn:
+        try:
+            os.setsid()
+            gc.freeze()  # a collection would write to every page, and so copy it
+            signal.set_wakeup_fd(-1)
+            for number, handler in {**handlers, signal.SIGINT: signal.default_int_handler}.items():
+                signal.signal(number, handler)
+            faulthandler.disable()
+            ours = {requests[0], replies[1], lifeline[0]}
+            for end in (requests[1], replies[0], lifeline[1]):
+                os.close(end)
+            if not keeps_streams:
+                _let_go_of(end for end in _open_pipes() if end > 2 and end not in ours)
+            serve(*_settle_in(requests[0], replies[1], lifeline[0], keeps_streams))
+        finally:
+            os._exit(1)
+
+    with ExitStack() as if_interrupted:
+        with signals_deferred() as handlers:
+            with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of idle threads
+                pid = _fork_between_imports()
+            if not pid:
+                become_the_child(handlers)
+            for end in (requests[0], replies[1], lifeline[0]):
+                os.close(end)
+            child = Child(pid, requests[1], replies[0], lifeline[1])
+            if_interrupted.callback(child.kill)
+        if_interrupted.pop_all()
+    return child
 
 
 def _fork_between_imports() -> int:

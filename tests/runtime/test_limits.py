@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import threading
 import time
@@ -184,3 +185,20 @@ def test_a_worker_can_start_while_another_thread_imports(tmp_path, monkeypatch):
     worker = Worker()
     assert worker.call(eval, "__import__('slow_to_import').answer", seconds=20) == 42
     worker.kill()
+
+
+INTERRUPTED_FORK = """
+import os, signal, psutil, puzzlelab
+signal.signal(signal.SIGINT, signal.default_int_handler)
+os.register_at_fork(after_in_parent=lambda: signal.raise_signal(signal.SIGINT))
+try:
+    puzzlelab.count("queens", keys={"n": 4}, engine="sat")
+except KeyboardInterrupt:
+    print("interrupted, leaving", psutil.Process().children())
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_ctrl_c_during_a_fork_is_not_lost():
+    done = subprocess.run([sys.executable, "-c", INTERRUPTED_FORK], capture_output=True, text=True)
+    assert done.stdout == "interrupted, leaving []\n", done.stderr

@@ -6,13 +6,11 @@ import json
 import os
 import re
 import shutil
-import signal
 import subprocess
 import tempfile
-import threading
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Any
@@ -20,7 +18,7 @@ from typing import IO, Any
 from puzzlelab.core.puzzle import Puzzle
 from puzzlelab.errors import PuzzleError, excerpt
 from puzzlelab.io.source import MAX_LINE_BYTES, Source
-from puzzlelab.processes import ProcessTree, fatal_cause, join_command, split_command
+from puzzlelab.processes import ProcessTree, fatal_cause, join_command, signals_deferred, split_command
 from puzzlelab.verbs.verify.protocol import (
     Conventions,
     Mishap,
@@ -109,7 +107,7 @@ def _filled_in(word: str, keys: dict[str, str], file: str, text: str) -> str:
 def _run(words: list[str], standard_input: IO[bytes], seconds: float, most_bytes: int) -> Output:
     printed, errors, error_bytes = bytearray(), b"", 0
     with ExitStack() as ending:
-        with _signals_deferred():
+        with signals_deferred():
             start = time.perf_counter()
             process = ending.enter_context(_started(words, standard_input))
             ending.callback(process.kill)  # also after a good ending, for the children that it left behind
@@ -135,22 +133,6 @@ def _run(words: list[str], standard_input: IO[bytes], seconds: float, most_bytes
     except PuzzleError:
         return Output(mishap=flood(MAX_LINE_BYTES, "one line"))
     return Output(lines, status=process.returncode, last_words=last_words, seconds=taken)
-
-
-@contextmanager
-def _signals_deferred() -> Iterator[None]:
-    """Ctrl-C in the middle of starting a process would lose its number, and leave it running."""
-    is_main = threading.current_thread() is threading.main_thread()
-    numbers = [number for number in signal.valid_signals() if is_main and callable(signal.getsignal(number))]
-    caught: list[int] = []
-    handlers = {number: signal.signal(number, lambda got, _: caught.append(got)) for number in numbers}
-    try:
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        for got in caught:
-            signal.raise_signal(got)
 
 
 def _started(words: list[str], standard_input: IO[bytes]) -> ProcessTree:
