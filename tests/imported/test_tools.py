@@ -321,3 +321,16 @@ def test_minizinc_runs_us_as_a_solver(saved, tmp_path):
     command = ["minizinc", "--solver", "puzzlelab", "-a", "--engine", "cpsat", model]
     printed = subprocess.run(command, **options).stdout
     assert (printed.count("true"), printed.count("----------"), printed.split()[-1]) == (2, 2, "=" * 10)
+
+
+@needs_minizinc
+def test_an_unbounded_objective_has_no_optimum(saved):
+    with pytest.raises(PuzzleError, match="may have no optimum"):
+        puzzlelab.solve(saved("up.mzn", "var int: x; constraint x mod 3 = 1; solve maximize x;"))
+    assert puzzlelab.solve(saved("down.mzn", "var int: x; constraint x > 4; solve minimize x;")).best == 5
+
+
+@needs_minizinc
+def test_a_wrong_key_is_named_without_minizincs_own_place(saved):
+    with pytest.raises(PuzzleError, match=r"in the key m=6$"):
+        puzzlelab.count(saved("m.mzn", "int: n; var 1..n: x;"), keys={"n": "3", "m": "6"})

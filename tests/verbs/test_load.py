@@ -85,7 +85,7 @@ def test_a_grid_of_dots_is_not_a_dotted_key(load):
         (TOML + "a = {" + "a." * 50_000 + "a = 1}", "nested too deeply"),
         (TOML + "#" * (2 << 20), "over the limit"),
         ('{"family": "permutations", "size": 4, "size": 5}', "given twice"),
-        ('{"family": ' + "[" * 100_000, "nested too deeply"),
+        ('{"family": ' + "[" * 100_000, "(nested too deeply|not valid JSON)"),  # by Python's version
     ],
     ids=lambda value: value[:20],
 )

@@ -161,6 +161,9 @@ class Family(Generic[P, S]):
     def require(self, puzzle: P, question: Question) -> None:
         """Refuse a question that has no clear answer for this puzzle, whatever the method."""
 
+    def require_optimum(self, puzzle: P, best: int) -> None:
+        """Refuse an optimum that comes from a limit of ours, and not from the puzzle."""
+
     def default_engine(self, puzzle: P, question: Question) -> str | None:
         """The engine that `auto` begins with, if a model is known to beat the searches."""
         return None

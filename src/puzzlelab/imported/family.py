@@ -202,6 +202,13 @@ class Imported(Family[ImportedModel, Solution]):
                 "count over; name them with --decisions, such as --decisions '*' for all"
             )
 
+    def require_optimum(self, puzzle: ImportedModel, best: int) -> None:
+        if (bound := puzzle.statement.assumed_bound) and 2 * abs(best) > bound:
+            raise PuzzleError(
+                f"the objective reaches {best:,} and may have no optimum: {puzzle.statement.caveat}; "
+                "give them bounds"
+            )
+
     def portfolio(self, puzzle: ImportedModel, question: Question) -> Sequence[Candidate]:
         """Propagation counts fastest. A solver that learns is the better start for clauses or an optimum."""
         engines = ["propagate", "cpsat", "sat", *([] if question.listing else ["sweep"])]

@@ -48,7 +48,7 @@ class FlatZinc(Program):
                 self.names[variable] = array.name + (f"[{','.join(map(str, place))}]" if place else "")
                 self._aliases.append((self.names[variable], variable))
         if self.unbounded:
-            first = self.names[self.unbounded[0]]
+            first, self.assumed_bound = self.names[self.unbounded[0]], WIDEST
             self.caveat = (
                 f"integers with no bounds, such as {first}, were kept between -{WIDEST} and {WIDEST}"
             )

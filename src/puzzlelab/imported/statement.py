@@ -86,6 +86,8 @@ class Statement(ABC):
     objective: Objective | None = None
     caveat: str | None = None
     """What a reader must know of how the text was taken."""
+    assumed_bound: int | None = None
+    """The largest value that was allowed for variables with no bounds, if there are any."""
 
     @abstractmethod
     def rules(self) -> Iterable[Rule]: ...

@@ -32,6 +32,8 @@ _UNREADABLE = {
     b"%PDF": "a PDF; type the puzzle as text",
     b"\x89PNG": "a picture; type the puzzle as text",
     b"\xff\xd8\xff": "a picture; type the puzzle as text",
+    b"\xfd7zXZ": "packed by xz; unpack it first",
+    b"BZh9": "packed by bzip2; unpack it first",
     b"{\\rtf": "rich text; save it as plain text",
 }
 

@@ -132,6 +132,8 @@ class Task:
             if puzzle.goal:
                 best = checkpoint.best if checkpoint and checkpoint.best is not None else method.optimum()
                 monitor.check()
+                if best is not None:
+                    family_of(puzzle).require_optimum(puzzle, best)
                 monitor.best = best
             if not puzzle.goal or monitor.best is not None:
                 self._list(method) if question.listing else self._count(method, checkpoint)

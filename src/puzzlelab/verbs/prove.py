@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from puzzlelab import __version__
+from puzzlelab.core.discovery import family_of
 from puzzlelab.core.formula import Formula
 from puzzlelab.core.model import Decisions
 from puzzlelab.core.monitor import Monitor
@@ -163,6 +164,8 @@ class _Prover:
     def run(self) -> None:
         goal = self.puzzle.goal
         self.best = self.monitor.best = self.sat.optimum() if goal else None
+        if self.best is not None:
+            family_of(self.puzzle).require_optimum(self.puzzle, self.best)
         solutions = {} if goal and self.best is None else self._solutions()
         within = f" with {_score(self.best, goal)}" if goal and self.best is not None else ""
         if solutions:
@@ -172,7 +175,7 @@ class _Prover:
             self._refute("no-solution", "there is no solution", *self._in_any_stage(None))
         if goal and self.best is not None:
             better = self.best + (1 if goal.maximise else -1)
-            beyond = "more" if goal.maximise else "less" if goal.unit.isupper() else "fewer"
+            beyond = "more" if goal.maximise else "fewer" if goal.unit.endswith("s") else "less"
             claim = f"there is no solution with {_score(better, goal)} or {beyond}"
             self._refute("none-better", claim, *self._in_any_stage(better))
         self._write("solutions.txt", "".join("/".join(text.splitlines()) + "\n" for text in solutions))
@@ -252,7 +255,7 @@ class _Prover:
 
 
 def _score(score: int, goal: Goal) -> str:
-    if goal.unit.isupper():  # a variable's name
+    if not goal.unit.endswith("s"):  # a name, such as X
         return f"{goal.unit} = {score:,}"
     return f"{score:,} {goal.unit.removesuffix('s') if score == 1 else goal.unit}"
 
