@@ -147,6 +147,13 @@ def test_regions_may_have_any_labels(load, labels, between):
     assert load(text) == [Sudoku(OPEN, regions=REGIONS)]
 
 
+@pytest.mark.parametrize("title", ["", "Grid 1\n"])
+def test_candidates_that_could_be_a_large_grids_digits_are_candidates_in_a_whole_square(load, title):
+    (puzzle,) = load(f"{title}12 12 3 4\n3 4 12 12\n12 12 4 3\n4 3 12 12\n")
+    cells = ["r1c1", "r1c2", "r2c3", "r2c4", "r3c1", "r3c2", "r4c3", "r4c4"]
+    assert puzzle == Sudoku("..3434....4343..", rules=[f"candidates 1 2 {cell}" for cell in cells])
+
+
 def test_a_hodoku_line_keeps_its_removed_candidates(load):
     line = f":0100:1:+{INKALA}:112 212 913::"
     wanted = Sudoku(INKALA, rules="candidates 3 4 5 6 7 8 9 r1c2; candidates 1 2 3 4 5 6 7 8 r1c3")
