@@ -74,14 +74,21 @@ def test_the_time_limit_stops_them_all(family):
 
 
 def test_another_method_that_fails_is_left_out_with_a_warning(family):
+    with pytest.warns(UserWarning, match="is left out: .*NameError"):
+        assert puzzlelab.count(family("broken"), keys={"n": 4, "hoard": True}).status == "memory"
+
+
+@pytest.mark.filterwarnings("ignore:.*is left out")
+def test_the_search_still_answers_after_another_method_has_failed(family):
     path = family("broken")
+    tried = f"__import__('pathlib').Path({str(path.with_name('tried'))!r})"
+    text = path.read_text().replace("    return oops", f"    {tried}.touch()\n    return oops")
     path.write_text(
-        path.read_text().replace(
-            "    if puzzle.hoard:", "    __import__('time').sleep(2)\n    if puzzle.hoard:"
+        text.replace(
+            "    if puzzle.hoard:", f"    while not {tried}.exists():\n        pass\n    if puzzle.hoard:"
         )
     )
-    with pytest.warns(UserWarning, match="is left out: .*NameError"):
-        assert puzzlelab.count(path, keys={"n": 4}).count == 24
+    assert puzzlelab.count(path, keys={"n": 4}, time_limit=100).count == 24
 
 
 def test_a_peg_game_is_refuted_by_counting_it():

@@ -54,7 +54,7 @@ def _size_of(rows: list[Row]) -> int | None:
     cells = [cell for row in rows for cell in row.cells]
     several = [cell for cell in cells if len(cell) > 1]
     rising = [cell for cell in several if re.fullmatch("?".join(_DIGITS[:size]) + "?", cell)]
-    if len(widths) > 1 or set("".join(cells)) - set(_DIGITS[:size]):
+    if len(widths) > 1 or (len(rows) != size and set("".join(cells)) - set(_DIGITS[:size])):
         rising = [cell for cell in rising if int(cell) > 25]  # the rest may be a large grid's digits
     has_blanks = sum(cell in ".0_" for cell in cells) >= size
     fits = 4 <= size <= min(len(rows) + 1, 9)
