@@ -12,3 +12,8 @@ def run_command(words: list[str]) -> int:
     from puzzlelab.cli.main import run
 
     return int(run(words))
+
+
+# CPython keeps frames in chunks of 16 KB, and maps a new one for each call that crosses the end.
+# A busy loop there can cost a short command a tenth of its time. A huge frame brings a chunk with room.
+run_command.__code__ = run_command.__code__.replace(co_stacksize=1 << 15)
