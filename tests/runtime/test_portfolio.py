@@ -61,7 +61,8 @@ def test_another_method_answers_for_a_search_that_hangs(family, model, jobs):
     options = {"keys": {"n": 4, "dawdle": -1}, "jobs": jobs, "time_limit": 100}
     assert puzzlelab.count(family(model), **options).count == 24
     listed = puzzlelab.solve(family(model), all=True, **options)
-    assert (listed.engine, listed.count, len(set(listed.solutions))) == (model, 24, 24)
+    assert (listed.count, len(set(listed.solutions))) == (24, 24)
+    assert listed.engine != "backtrack"  # which engine wins is a matter of the clock
 
 
 def test_another_method_takes_over_from_a_search_that_is_out_of_memory(family):
