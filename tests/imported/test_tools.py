@@ -334,3 +334,11 @@ def test_an_unbounded_objective_has_no_optimum(saved):
 def test_a_wrong_key_is_named_without_minizincs_own_place(saved):
     with pytest.raises(PuzzleError, match=r"in the key m=6$"):
         puzzlelab.count(saved("m.mzn", "int: n; var 1..n: x;"), keys={"n": "3", "m": "6"})
+
+
+@needs_minizinc
+@pytest.mark.parametrize("verb", ["count", "estimate", "explain", "export"])
+def test_no_verb_takes_the_default_bound_for_an_optimum(saved, verb):
+    model = saved("up.mzn", "var int: x; constraint x > 4; solve maximize x;")
+    ran = cli(verb, model, *(["-o", f"{model}.pbtxt"] if verb == "export" else []))
+    assert ran.status == 2 and "may have no optimum" in ran.err

@@ -21,6 +21,14 @@ from puzzlelab.runtime.settings import Settings
 _NOT_CLOSED = "the method's solutions are not closed under symmetry; `check` shows a lost one"
 
 
+def optimum_of(method: Method[Any, Any]) -> int | None:
+    """None if there is no goal, or no solution. The family may refuse it."""
+    best = method.optimum() if method.puzzle.goal else None
+    if best is not None and not method.monitor.status:
+        family_of(method.puzzle).require_optimum(method.puzzle, best)
+    return best
+
+
 def run(
     puzzle: Puzzle[Any],
     choice: Choice,
@@ -130,10 +138,8 @@ class Task:
             if self.choice.engine == "backtrack":
                 monitor.stats["build_seconds"] = compiling.working_seconds() - start
             if puzzle.goal:
-                best = checkpoint.best if checkpoint and checkpoint.best is not None else method.optimum()
+                best = checkpoint.best if checkpoint and checkpoint.best is not None else optimum_of(method)
                 monitor.check()
-                if best is not None:
-                    family_of(puzzle).require_optimum(puzzle, best)
                 monitor.best = best
             if not puzzle.goal or monitor.best is not None:
                 self._list(method) if question.listing else self._count(method, checkpoint)

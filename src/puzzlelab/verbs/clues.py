@@ -29,6 +29,7 @@ from puzzlelab.engines.sat import Sat
 from puzzlelab.errors import BrokenRule, PuzzleError, Unsupported, excerpt, unknown
 from puzzlelab.io.text import plural
 from puzzlelab.runtime.choose import choose
+from puzzlelab.runtime.run import optimum_of
 from puzzlelab.runtime.settings import Settings
 
 T = TypeVar("T")
@@ -72,7 +73,7 @@ class _Oracle:
         """Whether to leave connectivity out. What follows without it follows with it too."""
         # Without a clue the optimum may be another, so that a solution would not stay one.
         self.clues = [] if puzzle.goal else list(puzzle.clue_list())
-        self.best = self._choice.opener(puzzle)(monitor).optimum() if puzzle.goal else None
+        self.best = optimum_of(self._choice.opener(puzzle)(monitor)) if puzzle.goal else None
         self.booleans: set[str] = set()
         self.open: list[str] = []
         """The variables of the whole puzzle that the model has not fixed already."""
@@ -255,7 +256,7 @@ def _searched(puzzle: Puzzle[Any], monitor: Monitor) -> Iterator[Found]:
     if puzzle.obstacle():
         return
     method = choose(puzzle, _TWO, Settings()).opener(puzzle)(monitor)
-    best = method.optimum() if puzzle.goal else None
+    best = optimum_of(method)
     for solution in () if puzzle.goal and best is None else method.listed(best):
         method.require_legal(solution, best)
         yield Found(solution, {})

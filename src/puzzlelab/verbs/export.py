@@ -18,6 +18,7 @@ from puzzlelab.io.files import protect_inputs, write_atomically
 from puzzlelab.io.knuth import for_knuth
 from puzzlelab.runtime.choose import choose, default_model
 from puzzlelab.runtime.jobs import supervise
+from puzzlelab.runtime.run import optimum_of
 from puzzlelab.runtime.settings import Settings
 from puzzlelab.verbs.calling import QUIET, Observer, files_read, open_puzzles, verb
 from puzzlelab.verbs.options import (
@@ -143,7 +144,7 @@ def _model(puzzle: Puzzle[Any], form: str, settings: Settings, any_score: bool, 
         raise Unsupported(
             f"--any-score: the model {choice.model.name} grows in stages until it has a solution"
         )
-    best = method.optimum() if puzzle.goal and not any_score else None
+    best = None if any_score else optimum_of(method)
     holds = _holds(puzzle, best, any_score)
     if not choice.model.finds_all:
         holds = "a solution if the puzzle has one, but not the puzzle's count"

@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Annotated, Any, Unpack
 
 from puzzlelab import __version__
-from puzzlelab.core.discovery import family_of
 from puzzlelab.core.formula import Formula
 from puzzlelab.core.model import Decisions
 from puzzlelab.core.monitor import Monitor
@@ -28,6 +27,7 @@ from puzzlelab.io.files import protect_inputs
 from puzzlelab.io.text import html_report, plural
 from puzzlelab.runtime.choose import choose, valid_engine
 from puzzlelab.runtime.jobs import supervise
+from puzzlelab.runtime.run import optimum_of
 from puzzlelab.runtime.settings import Settings
 from puzzlelab.verbs.calling import QUIET, Observer, files_read, open_puzzles, verb
 from puzzlelab.verbs.options import (
@@ -163,9 +163,7 @@ class _Prover:
 
     def run(self) -> None:
         goal = self.puzzle.goal
-        self.best = self.monitor.best = self.sat.optimum() if goal else None
-        if self.best is not None:
-            family_of(self.puzzle).require_optimum(self.puzzle, self.best)
+        self.best = self.monitor.best = optimum_of(self.sat)
         solutions = {} if goal and self.best is None else self._solutions()
         within = f" with {_score(self.best, goal)}" if goal and self.best is not None else ""
         if solutions:

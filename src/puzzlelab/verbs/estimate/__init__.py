@@ -22,6 +22,7 @@ from puzzlelab.io.text import plural
 from puzzlelab.kernels import compiling
 from puzzlelab.runtime.choose import choose, first_choice
 from puzzlelab.runtime.jobs import supervise
+from puzzlelab.runtime.run import optimum_of
 from puzzlelab.runtime.settings import Settings
 from puzzlelab.verbs.calling import QUIET, Observer, open_puzzles, verb
 from puzzlelab.verbs.estimate.figures import Estimate, Figure, Trial, mean_of
@@ -101,7 +102,7 @@ class _Sampler:
         with self._for_a_while(trial, _FIRST_SHARE if not self._puzzle.goal else 1):
             method = opener(trial)
             if self._puzzle.goal:
-                self._best = method.optimum()
+                self._best = optimum_of(method)
             splits = method.splits_freely(self._best) and not (self._puzzle.goal and self._best is None)
             parts = list(method.parts(self._best)) if splits else [None]
             size, set_up = len(parts), self._spent
