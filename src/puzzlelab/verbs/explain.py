@@ -19,7 +19,7 @@ from puzzlelab.runtime.cross_check import cross_check
 from puzzlelab.runtime.jobs import supervise
 from puzzlelab.runtime.settings import Limits
 from puzzlelab.system import usable_cores
-from puzzlelab.verbs import clues
+from puzzlelab.verbs import clues, oracle
 from puzzlelab.verbs.calling import QUIET, Observer, open_puzzles, verb
 from puzzlelab.verbs.cases import seed_or_new
 from puzzlelab.verbs.loading import open_family
@@ -129,7 +129,7 @@ def _test_the_model(puzzle: Puzzle[Any], limits: Limits) -> None:
     """A model that loses solutions would give hints that are false."""
     family = family_of(puzzle)
     search = None if family.code.is_trusted else family.default_strategy(puzzle, Question(listing=True))
-    if search and (model := clues.model_for(puzzle)):
+    if search and (model := oracle.model_for(puzzle)):
         cross_check(puzzle, SearchChoice(family.strategies[search]), model, limits)
 
 
